@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+# The ROS wheels leave this in the environment; it would stop our own Python finding them.
+unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
+export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
+
+.PHONY: demo test lint setup bench tuned docs
+
+demo: .venv/installed
+	$(BIN)/hd2 demo --out out/demo
+
+test: setup lint
+	$(BIN)/pytest -n 2 --dist loadfile -q
+
+setup: .venv/installed
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+.venv/installed: setup.py
+	$(PYTHON) -m venv .venv
+	touch .venv/COLCON_IGNORE
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[ros,test,lint]'
+	touch $@

@@ -1,0 +1,1 @@
+"""What kernels are written with: lanes, state records, elementary functions and delay lines."""

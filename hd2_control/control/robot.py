@@ -1,0 +1,110 @@
+"""What a controller is told about its robot: nominal values, which learning then corrects.
+
+A drive has two channels. At the voltage level they are the left and right sprocket speeds,
+driven by volts. At the twist level they are speed and turn rate, driven by `cmd_vel`.
+"""
+
+import math
+from typing import Any, Literal
+
+from hd2_control.kernels.compiler import kernel
+from hd2_control.kernels.lanes import Lanes, where
+from hd2_control.kernels.state import State
+from hd2_control.parameters import Parameters, parameter
+
+
+class RobotParameters(Parameters):
+    """The robot as the controller believes it to be. Tuning from a bag fits these."""
+
+    output: Literal["voltage", "twist"] = parameter(
+        "voltage", "", "Command `motor_voltage`, or `cmd_vel` for any other base."
+    )
+    delay: float = parameter(0.04, "s", "From a measurement to its command's effect.", (0, 2))
+    timeout: float = parameter(0.25, "s", "Stop when measurements are this late.", (0.01, 5))
+    max_speed: float = parameter(1.0, "m/s", "Limit on the speed asked for.", (0.01, 50))
+    max_turn_rate: float = parameter(2.5, "rad/s", "Limit on the turn rate asked for.", (0.01, 50))
+    gauge: float = parameter(0.5, "m", "Distance between the tracks.", (0.02, 10))
+    speed_lag: float = parameter(0.08, "s", "Time constant of the speed.", (1e-4, 10))
+    turn_lag: float = parameter(0.08, "s", "Twist: time constant of the turn rate.", (1e-4, 10))
+    speed_gain: float = parameter(1.0, "", "Twist: achieved over commanded speed.", (0.02, 50))
+    turn_gain: float = parameter(1.0, "", "Twist: achieved over commanded turn rate.", (0.02, 50))
+    sprocket_radius: float = parameter(0.12, "m", "Voltage: rolling radius.", (0.005, 2))
+    volts_per_speed: float = parameter(
+        2.6, "V s/rad", "Voltage: steady volts for each rad/s of a sprocket.", (1e-3, 1e3)
+    )
+    torque_constant: float = parameter(
+        2.4, "N m/A", "Voltage: turns the reported effort into a current.", (1e-3, 1e3)
+    )
+    max_voltage: float = parameter(24.0, "V", "Voltage: limit on each motor.", (0.1, 1000))
+
+    @property
+    def takes_twist(self) -> bool:
+        return self.output == "twist"
+
+    def configure(self, robot: "Robot") -> None:
+        robot.assign(self.model_dump() | {"has_encoders": not self.takes_twist})
+        first: dict[str, Any]
+        if self.takes_twist:
+            first = {"lag": self.speed_lag, "limit": self.max_speed, "speed": self.speed_gain}
+            second = {"lag": self.turn_lag, "limit": self.max_turn_rate, "turn": self.turn_gain}
+            holding = 1.0
+        else:
+            radius = self.sprocket_radius
+            track = {"lag": self.speed_lag, "limit": self.max_voltage, "speed": radius / 2}
+            first = track | {"turn": -radius / self.gauge}
+            second = track | {"turn": radius / self.gauge}
+            holding = self.volts_per_speed
+        robot.first.assign(first | {"holding": holding})
+        robot.second.assign(second | {"holding": holding})
+
+
+class Channel(State):
+    """lag × y' = command / holding - y."""
+
+    lag: float  # s
+    holding: float  # command that holds y = 1
+    limit: float  # on the command
+    speed: float  # m/s of the body at y = 1
+    turn: float  # rad/s of the body at y = 1
+
+    @kernel
+    def input_gain(self, span: float) -> float:
+        """g: the change of y over `span` seconds for each unit of surplus command."""
+        return -math.expm1(-span / self.lag) / self.holding
+
+
+class Robot(State):
+    first: Channel
+    second: Channel
+    has_encoders: int
+    delay: float
+    max_speed: float
+    max_turn_rate: float
+    gauge: float
+    torque_constant: float
+
+    @kernel
+    def twist(self, first: Lanes, second: Lanes) -> tuple[Lanes, Lanes]:
+        """Nominal speed and turn rate of the body at these channel values."""
+        return (
+            self.first.speed * first + self.second.speed * second,
+            self.first.turn * first + self.second.turn * second,
+        )
+
+    @kernel
+    def channels(self, speed: Lanes, turn_rate: Lanes) -> tuple[Lanes, Lanes]:
+        """The inverse of `twist`."""
+        scale = 1.0 / (self.first.speed * self.second.turn - self.second.speed * self.first.turn)
+        return (
+            scale * (self.second.turn * speed - self.second.speed * turn_rate),
+            scale * (self.first.speed * turn_rate - self.first.turn * speed),
+        )
+
+
+@kernel
+def scale_into(a: Lanes, b: Lanes, a_limit: float, b_limit: float) -> tuple[Lanes, Lanes]:
+    """Shrink a pair until both are within their limits. Their ratio, the curvature, is kept."""
+    a_excess, b_excess = abs(a) / a_limit, abs(b) / b_limit
+    excess = where(a_excess > b_excess, a_excess, b_excess)
+    excess = where(excess > 1.0, excess, 1.0)
+    return a / excess, b / excess

@@ -1,0 +1,40 @@
+"""What every simulated base has in common."""
+
+from typing import Any, ClassVar
+
+from hd2_control.kernels.lanes import Lanes
+from hd2_control.kernels.measurement import Measurement
+from hd2_control.kernels.state import State, Vector
+from hd2_control.parameters import Parameters
+
+
+class Plant(State):
+    """A base on the plane. Its command is (left, right) volts or (speed, turn rate)."""
+
+    x: Lanes  # m
+    y: Lanes  # m
+    heading: Lanes  # rad, unwrapped
+    period: float  # s
+
+    def set_ground(self, ground: Vector) -> None:
+        """Kernel: take on one row of the episode's ground table."""
+        raise NotImplementedError
+
+    def advance(self, first: Lanes, second: Lanes) -> None:
+        """Kernel: accept a command and move for one period."""
+        raise NotImplementedError
+
+    def read_drive(self, measurement: Measurement) -> None:
+        """Kernel: fill in what the drive's own sensors report."""
+        raise NotImplementedError
+
+
+class PlantParameters(Parameters):
+    PLAIN_GROUND: ClassVar[tuple[float, ...]]  # the ground row that changes nothing
+
+    def plant_type(self, takes_twist: bool) -> type[Plant]:
+        raise NotImplementedError
+
+    def constants(self, period: float) -> dict[str, Any]:
+        """Values for the fields of the plant."""
+        raise NotImplementedError

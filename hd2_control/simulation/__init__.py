@@ -1,0 +1,1 @@
+"""Settings, references, episodes and the closed loop."""

@@ -1,0 +1,196 @@
+"""The closed loop in compiled code. The simulator node runs the same `Rig`, a step at a time."""
+
+import math
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from hd2_control.control.controller import Controller
+from hd2_control.control.reference import setpoint_at
+from hd2_control.errors import InputError
+from hd2_control.kernels.compiler import entry_point, first_lane, kernel, row_of
+from hd2_control.kernels.lanes import Lanes
+from hd2_control.kernels.maths import wrap
+from hd2_control.kernels.measurement import Measurement
+from hd2_control.kernels.state import ROW_BYTES, State, Table, Vector
+from hd2_control.plants.plant import Plant
+from hd2_control.simulation.episode import Episode
+
+NO_TRACE = np.empty((0, 0))
+_POSES, _COMMANDS = 6, 2  # columns of a trace, before the measurement and the model
+_MEASURED = len(Measurement.fields)
+
+
+class Rmse(NamedTuple):
+    """Equation 18: the true pose against the reference. Floats, or one for each lane."""
+
+    x: Lanes
+    y: Lanes
+    theta: Lanes
+
+    @property
+    def total(self) -> Lanes:
+        return self.x + self.y + self.theta
+
+    def as_dict(self) -> dict[str, float]:
+        return self._asdict() | {"total": self.total}
+
+
+class Rig(State):
+    """A plant on its ground, with its sensors and its score."""
+
+    plant: Plant
+    measurement: Measurement
+    squared_x: Lanes
+    squared_y: Lanes
+    squared_heading: Lanes
+    squared_first_change: Lanes
+    squared_second_change: Lanes
+    last_first: Lanes
+    last_second: Lanes
+    step: int
+    scored: int
+    first_scored_step: int
+    period_ns: int
+    ground_steps: int
+
+    def configure(self, episode: Episode) -> None:
+        self.plant.assign(episode.plant.constants(episode.period))
+        self.plant.x, self.plant.y, self.plant.heading = episode.start_pose
+        self.period_ns = episode.period_ns
+        self.ground_steps = max(round(episode.ground_hold / episode.period), 1)
+        self.first_scored_step = math.ceil(episode.score_from / episode.period)
+
+    def rmse(self) -> Rmse:
+        sums = (self.squared_x, self.squared_y, self.squared_heading)
+        return Rmse(*(np.sqrt(squares / max(self.scored, 1)) for squares in sums))
+
+    def chatter(self) -> tuple[Lanes, Lanes]:
+        """The RMS change of each command from one sample to the next."""
+        first, second = self.squared_first_change, self.squared_second_change
+        return np.sqrt(first / max(self.scored, 1)), np.sqrt(second / max(self.scored, 1))
+
+    @kernel
+    def time(self) -> float:
+        return self.step * self.period_ns / 1e9
+
+    @kernel
+    def sense_into(self, measurement: Measurement, noise: Table) -> None:
+        measurement.x = self.plant.x + noise[self.step, 0]
+        measurement.y = self.plant.y + noise[self.step, 1]
+        measurement.heading = self.plant.heading + noise[self.step, 2]
+        measurement.round_heading()
+        self.plant.read_drive(measurement)
+
+    @kernel
+    def apply(self, first: Lanes, second: Lanes, reference: Table, ground: Table) -> None:
+        """Score this sample, then move on to the next under this command."""
+        plant = self.plant
+        if self.step >= self.first_scored_step:
+            target = setpoint_at(reference, self.time())
+            self.squared_x += _square(plant.x - target.x)
+            self.squared_y += _square(plant.y - target.y)
+            self.squared_heading += _square(wrap(plant.heading - target.heading))
+            self.squared_first_change += _square(first - self.last_first)
+            self.squared_second_change += _square(second - self.last_second)
+            self.scored += 1
+        self.last_first, self.last_second = first, second
+        if self.step % self.ground_steps == 0:
+            plant.set_ground(ground[min(self.step // self.ground_steps, len(ground) - 1)])
+        plant.advance(first, second)
+        self.step += 1
+
+    @entry_point
+    def sense(self, noise: Table) -> None:
+        self.sense_into(self.measurement, noise)
+
+    @entry_point
+    def move(self, first: float, second: float, reference: Table, ground: Table) -> None:
+        every_lane = 0.0 * self.last_first
+        self.apply(every_lane + first, every_lane + second, reference, ground)
+
+
+@kernel
+def _square(x: Lanes) -> Lanes:
+    return x * x
+
+
+class Loop(State):
+    MODEL_ROWS: ClassVar[int]
+
+    rig: Rig
+    controller: Controller
+
+    @entry_point
+    def run(self, reference: Table, ground: Table, noise: Table, trace: Table) -> None:
+        """Run a whole episode, writing lane 0 into `trace` unless that is empty."""
+        rig, controller = self.rig, self.controller
+        for step in range(len(noise)):
+            elapsed = rig.period_ns / 1e9 if step else 0.0
+            rig.sense_into(controller.measurement, noise)
+            controller.observe(elapsed)
+            controller.act(reference, rig.time(), elapsed)
+            if len(trace):
+                self._note(trace[step], reference)
+            rig.apply(controller.first_command, controller.second_command, reference, ground)
+
+    @kernel
+    def _note(self, row: Vector, reference: Table) -> None:
+        plant, controller = self.rig.plant, self.controller
+        row[0], row[1], row[2] = first_lane(plant.x), first_lane(plant.y), first_lane(plant.heading)
+        row[3], row[4], row[5] = setpoint_at(reference, self.rig.time())[:3]
+        row[6], row[7] = first_lane(controller.first_command), first_lane(controller.second_command)
+        for index in range(_MEASURED):
+            row[_POSES + _COMMANDS + index] = first_lane(row_of(controller.measurement, index))
+        for index in range(self.MODEL_ROWS):
+            row[_POSES + _COMMANDS + _MEASURED + index] = first_lane(
+                row_of(controller.model, index)
+            )
+
+
+@dataclass(frozen=True)
+class Run:
+    """One robot's episode, with a row for each sample."""
+
+    period_ns: int
+    pose: Table  # true x, y and heading
+    reference: Table  # x, y and heading
+    command: Table
+    measurement: Table  # the fields of `Measurement`
+    model: dict[str, Vector]
+    rmse: Rmse
+
+    @property
+    def time(self) -> Vector:
+        return np.arange(len(self.pose)) * self.period_ns / 1e9
+
+
+def rig_type(episode: Episode, takes_twist: bool) -> type[Rig]:
+    return Rig.of(plant=episode.plant.plant_type(takes_twist))
+
+
+def new_loop(episode: Episode, controller: Controller) -> Loop:
+    """A loop at the start of `episode`, with a copy of this configured controller."""
+    loop = Loop.of(
+        rig=rig_type(episode, not controller.robot.has_encoders),
+        controller=type(controller),
+        MODEL_ROWS=controller.model.dtype.itemsize // ROW_BYTES,
+    )()
+    loop.rig.configure(episode)
+    loop.controller.memory[:] = controller.memory
+    return loop
+
+
+def simulate(episode: Episode, controller: Controller) -> Run:
+    loop = new_loop(episode, controller)
+    names = controller.model.row_names()
+    widths = (3, 3, _COMMANDS, _MEASURED, len(names))
+    trace = np.empty((episode.steps, sum(widths)))
+    loop.run(episode.reference, episode.ground, episode.noise, trace)
+    if not np.isfinite(trace).all():
+        raise InputError("The simulation diverged. Check the gains and the plant's parameters.")
+    pose, reference, command, measurement, model = np.split(trace, np.cumsum(widths)[:-1], axis=1)
+    rmse = Rmse(*(float(lanes[0]) for lanes in loop.rig.rmse()))
+    learned = dict(zip(names, model.T, strict=True))
+    return Run(episode.period_ns, pose, reference, command, measurement, learned, rmse)

@@ -1,0 +1,86 @@
+"""An episode: everything about one run except the controller, with its randomness drawn."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from hd2_control.kernels.state import Table
+from hd2_control.parameters import Parameters, parameter
+from hd2_control.plants.plant import PlantParameters
+from hd2_control.plants.tracked_robot import Ground
+
+
+class SimParameters(Parameters):
+    """The simulator."""
+
+    period: float = parameter(0.02, "s", "Sample period.", (0.0005, 0.2))
+    lockstep: bool = parameter(False, "", "Step on each command instead of on the wall clock.")
+    position_noise: float = parameter(0.0, "m", "Standard deviation on each axis.", (0, 10))
+    heading_noise: float = parameter(0.0, "rad", "Standard deviation.", (0, 1))
+    start_ahead: float = parameter(0.0, "m", "Start this far ahead of the path.", (-100, 100))
+    start_left: float = parameter(0.0, "m", "Start this far left of the path.", (-100, 100))
+    start_heading: float = parameter(0.0, "rad", "Start turned this far from it.", (-7, 7))
+
+
+class GroundParameters(Parameters):
+    """The simulated ground. Each value is redrawn uniformly, for each track where it has two."""
+
+    hold: float = parameter(5.0, "s", "Time between changes.", (0.01, 1e6))
+    max_slip: float = parameter(0.0, "", "Largest share of a track's speed lost.", (0, 0.95))
+    max_gauge_scale: float = parameter(1.0, "", "Largest effective gauge.", (1, 10))
+    min_load: float = parameter(0.0, "N m", "Least load on a sprocket.", (-1000, 0))
+    max_load: float = parameter(0.0, "N m", "Largest load on a sprocket.", (0, 1000))
+    max_inertia_scale: float = parameter(1.0, "", "Largest inertia.", (1, 10))
+
+    def draw(self, duration: float, rng: np.random.Generator) -> Table:
+        low = Ground(left_load=self.min_load, right_load=self.min_load)
+        high = Ground(
+            self.max_slip, self.max_slip, self.max_gauge_scale,
+            self.max_load, self.max_load, self.max_inertia_scale,
+        )  # fmt: skip
+        return rng.uniform(low, high, (int(duration / self.hold) + 1, len(low)))
+
+
+@dataclass(frozen=True)
+class Episode:
+    plant: PlantParameters
+    period_ns: int
+    reference: Table  # a `Setpoint` in each row
+    ground: Table  # a row for each `ground_hold`
+    ground_hold: float  # s
+    noise: Table  # x, y and heading, for each sample
+    offset: tuple[float, float, float] = (0.0, 0.0, 0.0)  # start: m ahead, m left, rad
+    score_from: float = 0.0  # s
+
+    @property
+    def steps(self) -> int:
+        return len(self.noise)
+
+    @property
+    def period(self) -> float:
+        return seconds(self.period_ns)
+
+    @property
+    def start_pose(self) -> tuple[float, float, float]:
+        (x, y, heading), (ahead, left, turn) = self.reference[0, :3], self.offset
+        position = complex(x, y) + complex(ahead, left) * np.exp(1j * heading)
+        return position.real, position.imag, heading + turn
+
+
+def seconds(nanoseconds: int) -> float:
+    """Kernels and nodes both count whole nanoseconds, so their times agree to the bit."""
+    return nanoseconds / 1e9
+
+
+def draw_noise(steps: int, position: float, heading: float, rng: np.random.Generator) -> Table:
+    return rng.standard_normal((steps, 3)) * np.array([position, position, heading])
+
+
+Purpose = Literal["run", "tune", "verify"]
+
+
+def random_streams(seed: int, purpose: Purpose, index: int) -> list[np.random.Generator]:
+    """Generators for reference, ground and noise. No two purposes share one, whatever the seeds."""
+    key = ("run", "tune", "verify").index(purpose)
+    return np.random.default_rng([seed, key, index]).spawn(3)

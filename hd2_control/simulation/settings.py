@@ -1,0 +1,188 @@
+"""Every parameter of the stack, in one tree. Scenarios and tuned gains are parts of it."""
+
+import difflib
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import ValidationError, create_model, model_validator
+from pydantic.fields import FieldInfo
+
+from hd2_control.control import CONTROLLERS
+from hd2_control.control.controller import Controller, Gains
+from hd2_control.control.robot import RobotParameters
+from hd2_control.errors import InputError
+from hd2_control.kernels.delay_line import MAX_DELAY_SAMPLES
+from hd2_control.kernels.state import Table
+from hd2_control.link.parameters import BridgeParameters
+from hd2_control.parameters import Parameters, flatten, nest, notes, parameter
+from hd2_control.plants.tracked_robot import TrackedRobotParameters
+from hd2_control.simulation import references
+from hd2_control.simulation.episode import (
+    Episode,
+    GroundParameters,
+    Purpose,
+    SimParameters,
+    draw_noise,
+    random_streams,
+)
+from hd2_control.simulation.references import ReferenceParameters
+
+FORMAT_VERSION = 1
+MAX_STEPS = 5_000_000  # samples in a simulated episode
+MAX_SUBSTEPS = 1000  # integration steps in a sample
+
+if TYPE_CHECKING:
+    ControllerName = str
+else:
+    ControllerName = Literal[tuple(CONTROLLERS)]
+
+
+class RecorderParameters(Parameters):
+    """The recorder."""
+
+    bag: str = parameter("", "", "Folder of the new bag; empty records nothing.")
+
+
+class TunerParameters(Parameters):
+    """The search, and the tuner node."""
+
+    cells: int = parameter(30, "", "Population of GCO.", (4, 10_000))
+    iterations: int = parameter(150, "", "Generations of GCO.", (0, 1_000_000))
+    episodes: int = parameter(6, "", "Episodes on the path that score a candidate.", (1, 1000))
+    chatter_weight: float = parameter(
+        0.005, "1/V", "Cost of each volt of RMS command change for each sample.", (0, 10)
+    )
+    threads: int = parameter(0, "", "Threads that score candidates; 0 uses every core.", (0, 1024))
+    command_topic: str = parameter("", "", "Command topic in the bag; empty finds it.")
+    pose_topic: str = parameter("", "", "Pose topic in the bag; empty finds it.")
+    bag: str = parameter("", "", "Node: the bag to tune from.")
+    out: str = parameter("gains.yaml", "", "Node: the parameter file to write.")
+    once: bool = parameter(False, "", "Node: tune at start-up and then exit.")
+
+
+class Provenance(Parameters):
+    """Where tuned gains came from. No node acts on these."""
+
+    version: str = parameter("", "", "Release that wrote the file.")
+    source: str = parameter("", "", "Name of the recording or scenario.")
+    seed: int = parameter(0, "", "Seed of the search.")
+    evaluations: int = parameter(0, "", "Candidates scored.")
+    interrupted: bool = parameter(False, "", "The search was stopped early.")
+    cost_before: float = parameter(0.0, "", "Cost of the starting gains.")
+    cost_after: float = parameter(0.0, "", "Cost of these gains.")
+
+
+class _Common(Parameters):
+    format_version: int = parameter(FORMAT_VERSION, "", "Format of the file.", (1, FORMAT_VERSION))
+    controller: ControllerName = parameter("nioc", "", "The tracking controller.")
+    backend: Literal["external", "sim", "firmware", "hardware"] = parameter(
+        "external",
+        "",
+        "What is driven: a base that someone else starts, `tracked_sim`, the firmware in a "
+        "simulated Arduino, or the HD2.",
+    )
+    seed: int = parameter(0, "", "Seed of everything random.", (0, 2**63 - 1))
+    enable_stamped_cmd_vel: bool = parameter(False, "", "`cmd_vel` is TwistStamped, not Twist.")
+    robot: RobotParameters = RobotParameters()
+    reference: ReferenceParameters = ReferenceParameters()
+    sim: SimParameters = SimParameters()
+    plant: TrackedRobotParameters = TrackedRobotParameters()
+    ground: GroundParameters = GroundParameters()
+    bridge: BridgeParameters = BridgeParameters()
+    recorder: RecorderParameters = RecorderParameters()
+    tuner: TunerParameters = TunerParameters()
+    provenance: Provenance = Provenance()
+
+    @model_validator(mode="after")
+    def _require_matching_output(self) -> "_Common":
+        if self.robot.takes_twist and CONTROLLERS[self.controller].NEEDS_VOLTAGE:
+            raise ValueError(f"{self.controller} needs motor voltages; use nioc for a twist base")
+        return self
+
+    @property
+    def gains(self) -> Gains:
+        gains: Gains = getattr(self, self.controller)
+        return gains
+
+    def values(self, *groups: str) -> dict[str, Any]:
+        """These groups and single parameters, by dotted name."""
+        return flatten({group: self.model_dump(include={group})[group] for group in groups})
+
+    def updated(self, changes: dict[str, Any], source: str = "") -> "Settings":
+        """A copy with these dotted names changed, or an `InputError` that names `source`."""
+        where = f" in {source}" if source else ""
+        known = declarations()
+        for name in sorted(changes.keys() - known.keys()):
+            likely = difflib.get_close_matches(name.lower(), known, n=1)
+            remedy = f"Did you mean '{likely[0]}'?" if likely else "See docs/parameters.md."
+            raise InputError(f"Unknown parameter '{name}'{where}. {remedy}")
+        try:
+            return Settings.model_validate(nest(flatten(self.model_dump()) | changes))
+        except ValidationError as error:
+            raise InputError(_explain(error, where)) from None
+
+    def new_controller(self) -> Controller:
+        controller = CONTROLLERS[self.controller]()
+        controller.configure(self.robot, self.gains)
+        return controller
+
+    def reference_table(self, purpose: Purpose = "run", index: int = 0) -> Table:
+        return references.generate(self.reference, random_streams(self.seed, purpose, index)[0])
+
+    def episode(self, purpose: Purpose = "run", index: int = 0) -> Episode:
+        """The scenario's episode for this seed."""
+        sim, duration = self.sim, self.reference.duration
+        steps = max(round(duration / sim.period), 1)
+        if steps > MAX_STEPS:
+            raise InputError(f"{steps} samples is over {MAX_STEPS}. Shorten reference.duration.")
+        if max(self.plant.delay, self.robot.delay) / sim.period > MAX_DELAY_SAMPLES:
+            raise InputError(f"A delay is over {MAX_DELAY_SAMPLES} samples. Raise sim.period.")
+        if self.plant.constants(sim.period)["substeps"] > MAX_SUBSTEPS:
+            raise InputError("The plant is too stiff. Raise its inductance, or lower sim.period.")
+        _, ground_rng, noise_rng = random_streams(self.seed, purpose, index)
+        return Episode(
+            plant=self.plant,
+            period_ns=round(sim.period * 1e9),
+            reference=self.reference_table(purpose, index),
+            ground=self.ground.draw(duration, ground_rng),
+            ground_hold=self.ground.hold,
+            noise=draw_noise(steps, sim.position_noise, sim.heading_noise, noise_rng),
+            offset=(sim.start_ahead, sim.start_left, sim.start_heading),
+        )
+
+
+if TYPE_CHECKING:
+    Settings = _Common
+else:
+    Settings = create_model(
+        "Settings",
+        __base__=_Common,
+        __module__=__name__,
+        **{name: (kind.GAINS, kind.GAINS()) for name, kind in CONTROLLERS.items()},
+    )
+
+
+def declarations() -> dict[str, FieldInfo]:
+    """Every parameter by its dotted name."""
+    return flatten(
+        {
+            name: dict(type(field.default).model_fields)
+            if isinstance(field.default, Parameters)
+            else field
+            for name, field in Settings.model_fields.items()
+        }
+    )
+
+
+def _explain(error: ValidationError, where: str) -> str:
+    first = error.errors()[0]
+    name, reason = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
+    if name not in declarations():
+        return f"Bad {name or 'settings'}{where}: {reason}."
+    if name == "format_version" and first["type"] == "less_than_equal":
+        return f"Format version {first['input']}{where} is newer than this release. Upgrade it."
+    noted = notes(declarations()[name])
+    if noted["allowed"]:
+        kind = "whole number" if declarations()[name].annotation is int else "number"
+        low, high = noted["allowed"]
+        reason = f"expected a {kind} from {low:g} to {high:g} {noted['unit']}".strip()
+    return f"Parameter '{name}'{where} is {first['input']!r:.60}: {reason[0].lower()}{reason[1:]}."

@@ -1,0 +1,1 @@
+"""The `hd2` command. Commands import the library when they run, so that `--help` is quick."""

@@ -1,0 +1,17 @@
+"""The `hd2` command and its subcommands."""
+
+import typer
+
+from hd2_control.cli import commissioning, driving, tuning
+from hd2_control.cli.terminal import reporting_errors
+
+app = typer.Typer(
+    help="Make a tracked or skid-steer robot follow a trajectory, and tune it from a rosbag.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+for command in (*driving.COMMANDS, *tuning.COMMANDS, *commissioning.COMMANDS):
+    app.command()(reporting_errors(command))

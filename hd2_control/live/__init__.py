@@ -1,0 +1,1 @@
+"""What each node does with timestamped data, without ROS. Nodes and replay both call these."""

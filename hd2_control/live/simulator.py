@@ -1,0 +1,55 @@
+"""The simulated robot, a sample at a time, keeping what happened for the report."""
+
+import numpy as np
+
+from hd2_control.control.reference import TABLE_STEP
+from hd2_control.kernels.compiler import prepare
+from hd2_control.kernels.measurement import Measurement
+from hd2_control.kernels.state import Vector
+from hd2_control.simulation.closed_loop import Rmse, Run, rig_type
+from hd2_control.simulation.settings import Settings
+
+
+class Simulator:
+    def __init__(self, settings: Settings) -> None:
+        self.episode = episode = settings.episode()
+        self.rig = rig_type(episode, settings.robot.takes_twist)()
+        self.rig.configure(episode)
+        self.step = 0
+        self._pose = np.zeros((episode.steps, 3))
+        self._command = np.zeros((episode.steps, 2))
+        self._measurement = np.zeros((episode.steps, len(Measurement.fields)))
+        prepare(self.rig.sense, self.rig.move)
+
+    @property
+    def finished(self) -> bool:
+        return self.step >= self.episode.steps
+
+    def sense(self) -> list[float]:
+        """The fields of `Measurement` now."""
+        self.rig.sense(self.episode.noise)
+        self._measurement[self.step] = self.rig.measurement.lane(0)
+        values: list[float] = self._measurement[self.step].tolist()
+        return values
+
+    def move(self, first: float, second: float) -> None:
+        plant = self.rig.plant
+        self._pose[self.step] = plant.x[0], plant.y[0], plant.heading[0]
+        self._command[self.step] = first, second
+        self.rig.move(first, second, self.episode.reference, self.episode.ground)
+        self.step += 1
+
+    def run(self, model: dict[str, Vector]) -> Run:
+        """The episode so far, with what the identifier learned at each sample."""
+        count, table = self.step, self.episode.reference
+        rows = np.arange(count) * self.episode.period / TABLE_STEP
+        reference = [np.interp(rows, np.arange(len(table)), column) for column in table.T[:3]]
+        return Run(
+            self.episode.period_ns,
+            self._pose[:count],
+            np.column_stack(reference),
+            self._command[:count],
+            self._measurement[:count],
+            {name: values[:count] for name, values in model.items()},
+            Rmse(*(float(lanes[0]) for lanes in self.rig.rmse())),
+        )

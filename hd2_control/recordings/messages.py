@@ -1,0 +1,91 @@
+"""How our numbers sit in standard messages. It serves rclpy's and rosbags' classes alike."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+ODOMETRY = "nav_msgs/msg/Odometry"
+JOINT_STATE = "sensor_msgs/msg/JointState"
+TWIST = "geometry_msgs/msg/Twist"
+TWIST_STAMPED = "geometry_msgs/msg/TwistStamped"
+
+JOINTS = ["left_sprocket", "right_sprocket"]
+ODOM_FRAME, BASE_FRAME = "odom", "base_link"
+SIM_START_NS = 10**9  # simulated time starts here, because a zero stamp means "unset"
+
+
+def command_topic(takes_twist: bool, stamped: bool) -> tuple[str, str]:
+    """The name and type of the topic that drives the base."""
+    if not takes_twist:
+        return "motor_voltage", JOINT_STATE
+    return "cmd_vel", TWIST_STAMPED if stamped else TWIST
+
+
+def stamp_of(message: Any) -> int:
+    stamp = message.header.stamp
+    return int(stamp.sec * 1_000_000_000 + stamp.nanosec)
+
+
+def set_stamp(message: Any, stamp_ns: int) -> None:
+    stamp = message.header.stamp
+    stamp.sec, stamp.nanosec = divmod(stamp_ns, 1_000_000_000)
+
+
+def yaw_of(x: float, y: float, z: float, w: float) -> float:
+    """The heading of a quaternion of any length. All zeros is no orientation, and gives NaN."""
+    sine, cosine = 2 * (w * z + x * y), w * w + x * x - y * y - z * z
+    return math.atan2(sine, cosine) if sine or cosine else math.nan
+
+
+def pose_of(pose: Any) -> tuple[float, float, float]:
+    """x, y and heading of a geometry_msgs/Pose."""
+    turn = pose.orientation
+    return pose.position.x, pose.position.y, yaw_of(turn.x, turn.y, turn.z, turn.w)
+
+
+def set_pose(pose: Any, x: float, y: float, heading: float) -> None:
+    pose.position.x, pose.position.y = x, y
+    pose.orientation.z, pose.orientation.w = math.sin(heading / 2), math.cos(heading / 2)
+
+
+def set_odometry(
+    message: Any, stamp_ns: int, pose: Sequence[float], twist: Sequence[float]
+) -> None:
+    set_stamp(message, stamp_ns)
+    message.header.frame_id, message.child_frame_id = ODOM_FRAME, BASE_FRAME
+    set_pose(message.pose.pose, *pose)
+    message.twist.twist.linear.x, message.twist.twist.angular.z = twist
+
+
+def set_joints(message: Any, stamp_ns: int, **pairs: Sequence[float]) -> None:
+    """Fill a JointState's `position`, `velocity` or `effort` with (left, right) pairs."""
+    set_stamp(message, stamp_ns)
+    message.name = JOINTS
+    for name, pair in pairs.items():
+        setattr(message, name, pair)
+
+
+def left_and_right(names: Sequence[str], values: Sequence[float]) -> tuple[float, float]:
+    """The two tracks' values from a JointState field, by joint name; NaN where one is missing."""
+    by_name = dict(zip(names, values, strict=False))
+    return by_name.get(JOINTS[0], math.nan), by_name.get(JOINTS[1], math.nan)
+
+
+def command_of(message: Any) -> tuple[float, float]:
+    """(left, right) volts from a JointState's effort, or (speed, turn rate) from a twist."""
+    if hasattr(message, "effort"):
+        return left_and_right(message.name, message.effort)
+    twist = getattr(message, "twist", message)
+    return twist.linear.x, twist.angular.z
+
+
+def set_command(message: Any, stamp_ns: int, command: Sequence[float]) -> None:
+    """A command is stamped with the measurement that it answers."""
+    if hasattr(message, "effort"):
+        set_joints(message, stamp_ns, effort=command)
+        return
+    if hasattr(message, "header"):
+        set_stamp(message, stamp_ns)
+        message.header.frame_id = BASE_FRAME
+    twist = getattr(message, "twist", message)
+    twist.linear.x, twist.angular.z = command

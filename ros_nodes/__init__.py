@@ -1,0 +1,1 @@
+"""Thin rclpy shells: messages in, one library call, messages out."""

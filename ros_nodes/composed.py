@@ -1,0 +1,62 @@
+"""A scenario's nodes in one process: the `composed` executable, and `hd2 run`."""
+
+import contextlib
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from hd2_control.simulation.closed_loop import Run
+from hd2_control.simulation.settings import Settings
+from ros_nodes.controller import ControllerNode
+from ros_nodes.identifier import IdentifierNode
+from ros_nodes.process import private_domain, ros_context, run_main, spin
+from ros_nodes.recorder import RecorderNode
+from ros_nodes.stack_node import StackNode
+from ros_nodes.tracked_sim import TrackedSimNode
+
+
+@dataclass(frozen=True)
+class GraphResult:
+    run: Run
+    latency_ms: dict[str, float]
+    missed: int
+    interrupted: bool
+
+
+def create_nodes(settings: Settings | None = None) -> list[StackNode]:
+    """The controller first and the base last, so that the base's first sample is heard."""
+    controller = ControllerNode(settings)
+    settings = controller.settings
+    nodes: list[StackNode] = [controller, IdentifierNode(settings)]
+    if settings.backend == "sim":
+        nodes.append(TrackedSimNode(settings))
+    if settings.recorder.bag:
+        nodes.insert(2, RecorderNode(settings))  # created last: no bag if another node refuses
+    return nodes
+
+
+def run_graph(
+    settings: Settings, on_progress: Callable[[float], None], domain: int | None = None
+) -> GraphResult:
+    """Run one episode of a simulated scenario, in a domain of its own unless one is given."""
+    with contextlib.ExitStack() as stack:
+        free_domain = stack.enter_context(private_domain())
+        quiet = ["--ros-args", "--log-level", "warn", "--disable-external-lib-logs"]
+        stack.enter_context(ros_context(quiet, free_domain if domain is None else domain))
+        controller, *_, base = nodes = create_nodes(settings)
+        assert isinstance(controller, ControllerNode)
+        assert isinstance(base, TrackedSimNode)
+        controller.models = []
+        simulator = base.simulator
+        interrupted = spin(nodes, lambda: on_progress(simulator.step / simulator.episode.steps))
+
+    names = controller.follower.names
+    models = np.reshape(controller.models, (-1, len(names)))
+    p50, p99 = np.percentile(base.latencies or [0.0], [50, 99]) * 1e3
+    run = simulator.run(dict(zip(names, models.T, strict=True)))
+    return GraphResult(run, {"p50": p50, "p99": p99}, base.missed, interrupted)
+
+
+def main() -> None:
+    run_main(create_nodes)

@@ -1,0 +1,79 @@
+"""The pieces that launch files are put together from."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from launch.actions import DeclareLaunchArgument, SetEnvironmentVariable, Shutdown
+from launch.conditions import IfCondition, UnlessCondition
+from launch.substitutions import AndSubstitution, LaunchConfiguration, NotSubstitution
+from launch.substitutions import NotEqualsSubstitution as Differs
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+PACKAGE = "hd2_control"
+
+
+class Argument(DeclareLaunchArgument):
+    """A launch argument that sets one node parameter. Left empty, it sets nothing."""
+
+    def __init__(self, name: str, default: str | None, description: str, sets: str = "") -> None:
+        super().__init__(name, default_value=default, description=description)
+        self.parameter = {sets or name: ParameterValue(LaunchConfiguration(name), value_type=str)}
+
+
+def shared_arguments() -> list[Argument]:
+    return [
+        Argument("controller", "", "The controller; by default the parameter file's, or nioc."),
+        Argument("params_file", "", "A parameter file, such as the gains that hd2 tune wrote."),
+        Argument("seed", "", "Seed of everything random."),
+    ]
+
+
+def record_argument(default: str | None = "") -> Argument:
+    return Argument("record", default, "Record a bag into this new folder.", "recorder.bag")
+
+
+def node(executable: str, arguments: Sequence[Argument], condition: Any = None) -> Node:
+    """One process. When it ends, for whatever reason, the whole launch does."""
+    return Node(
+        package=PACKAGE,
+        executable=executable,
+        namespace=LaunchConfiguration("namespace", default=""),
+        parameters=[{k: v for argument in arguments for k, v in argument.parameter.items()}],
+        output="screen",
+        condition=condition,
+        on_exit=Shutdown(),
+    )
+
+
+def stack(executables: Sequence[str], arguments: Sequence[Argument]) -> list[Any]:
+    """These nodes and the recorder, as separate processes or composed into one."""
+    composed = LaunchConfiguration("composed")
+    recording = Differs(LaunchConfiguration("record"), "")
+    return [
+        *arguments,
+        DeclareLaunchArgument("namespace", default_value="", description="Namespace of the nodes."),
+        DeclareLaunchArgument(
+            "composed", default_value="false", description="Run all nodes in one process."
+        ),
+        node("composed", arguments, IfCondition(composed)),
+        *(node(name, arguments, UnlessCondition(composed)) for name in executables),
+        node(
+            "recorder",
+            arguments,
+            IfCondition(AndSubstitution(NotSubstitution(composed), recording)),
+        ),
+    ]
+
+
+def isolation() -> list[Any]:
+    """Keep a simulation on localhost and in its own domain, so that it drives no real robot."""
+    return [
+        DeclareLaunchArgument(
+            "domain_id", default_value="70", description="DDS domain of the simulation."
+        ),
+        SetEnvironmentVariable("ROS_DOMAIN_ID", LaunchConfiguration("domain_id")),
+        SetEnvironmentVariable("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST"),
+        SetEnvironmentVariable("ROS_STATIC_PEERS", ""),
+        SetEnvironmentVariable("ROS_DISCOVERY_SERVER", ""),
+    ]

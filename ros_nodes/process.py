@@ -1,0 +1,99 @@
+"""Run nodes in this process, and end with the motors stopped however it ends."""
+
+import contextlib
+import gc
+import os
+import signal
+import socket
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import rclpy
+from rclpy.experimental import EventsExecutor
+from rclpy.signals import SignalHandlerOptions
+
+from hd2_control.errors import InputError
+from hd2_control.interrupts import stop_requests
+from ros_nodes.stack_node import StackNode
+
+_POLL = 0.05  # s between looks at signals and progress
+_DELIVERY = 0.1  # s for the last zero command to reach the base and the recorder
+_PRIVATE_DOMAINS = range(71, 102)
+
+
+@contextlib.contextmanager
+def ros_context(arguments: list[str] | None = None, domain: int | None = None) -> Iterator[None]:
+    """rclpy's own signal handlers would shut down before a zero command could be sent."""
+    try:
+        rclpy.init(args=arguments, domain_id=domain, signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        rclpy.try_shutdown()
+        raise InputError(f"ROS did not start: {error}") from None
+    try:
+        yield
+    finally:
+        rclpy.shutdown()
+
+
+@contextlib.contextmanager
+def private_domain() -> Iterator[int]:
+    """A DDS domain on localhost that neither the user's robot nor another simulation is in."""
+    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
+        os.environ.pop(name, None)
+    for domain in _PRIVATE_DOMAINS:
+        with socket.socket(socket.AF_UNIX) as claim:
+            try:
+                claim.bind(f"\0hd2_control.domain.{domain}")  # the kernel frees it when we exit
+            except OSError:
+                continue
+            if str(domain) != os.environ.get("ROS_DOMAIN_ID"):
+                yield domain
+                return
+    raise InputError(f"{len(_PRIVATE_DOMAINS)} simulations are running. Wait for one to end.")
+
+
+def spin(nodes: Sequence[StackNode], on_poll: Callable[[], None] = lambda: None) -> bool:
+    """Run until a node finishes or a signal comes. Returns whether a signal came."""
+    executor = EventsExecutor()
+    for node in nodes:
+        executor.add_node(node)
+    gc.freeze()  # collections then skip the objects of start-up, and take microseconds
+    with stop_requests() as stop, contextlib.ExitStack() as leaving:
+        leaving.callback(gc.unfreeze)
+        leaving.callback(executor.shutdown)
+        for node in nodes:
+            leaving.callback(node.destroy_node)
+            leaving.callback(executor.remove_node, node)
+            leaving.callback(node.close)
+        leaving.callback(_spin_for, executor, _DELIVERY)
+        for node in nodes:
+            leaving.callback(node.halt)
+        while not (stop.is_set() or any(node.finished.done() for node in nodes)):
+            _spin_for(executor, _POLL)
+            on_poll()
+    for node in nodes:
+        if node.finished.done():
+            node.finished.result()  # raises what made the node give up
+    return stop.is_set()
+
+
+def _spin_for(executor: Any, duration: float) -> None:
+    deadline = time.monotonic() + duration
+    while (left := deadline - time.monotonic()) > 0:
+        executor.spin_until_future_complete(rclpy.Future(), timeout_sec=left)
+
+
+def run_main(create: Callable[[], StackNode | Sequence[StackNode]]) -> None:
+    """The `main` of an executable."""
+    try:
+        with ros_context():
+            nodes = create()
+            spin([nodes] if isinstance(nodes, StackNode) else nodes)
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)

@@ -1,0 +1,81 @@
+"""`recorder`: the stack's topics into a rosbag2 MCAP bag, written on a thread of its own."""
+
+import functools
+import queue
+import struct
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from hd2_control.errors import InputError
+from hd2_control.recordings import messages
+from hd2_control.recordings.writer import BagWriter
+from ros_nodes.process import run_main
+from ros_nodes.stack_node import ERROR, OK, Health, StackNode, message_class
+
+_BACKLOG = 10_000  # messages that a topic may queue while the disk is slow
+_HEADER_STAMP = struct.Struct("<4xiI")  # at the start of a serialised message
+
+
+class RecorderNode(StackNode):
+    NAME = "recorder"
+    GROUPS = ("enable_stamped_cmd_vel", "recorder")
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        settings = self.settings
+        if not settings.recorder.bag:
+            raise InputError("The recorder needs the parameter recorder.bag: a new folder's name.")
+        self._path = Path(settings.recorder.bag).expanduser()
+        self._queue: queue.SimpleQueue[tuple[str, str, int, bytes] | None] = queue.SimpleQueue()
+        self._count = self._latest_stamp_ns = 0
+        self._thread = ThreadPoolExecutor(1)
+        command = messages.command_topic(
+            settings.robot.takes_twist, settings.enable_stamped_cmd_vel
+        )
+        for topic, type_name in (
+            command,
+            ("model", messages.JOINT_STATE),
+            ("joint_states", messages.JOINT_STATE),
+            ("odom", messages.ODOMETRY),
+        ):
+            keep = functools.partial(self._keep, self.resolve_topic_name(topic), type_name)
+            qos = self.input_qos(_BACKLOG)
+            self.create_subscription(message_class(type_name), topic, keep, qos, raw=True)
+        self._writing = self._thread.submit(self._drain, BagWriter(self._path, settings))
+
+    def health(self) -> Health:
+        details = {"bag": self._path, "messages": self._count}
+        if self._writing.done():
+            return ERROR, f"writing failed: {self._writing.exception()}", details
+        return OK, "recording", details
+
+    def close(self) -> None:
+        self._queue.put(None)
+        self._thread.shutdown()
+        if error := self._writing.exception():
+            raise InputError(f"Writing {self._path} failed: {error}")
+        self.get_logger().info(f"Wrote {self._count} messages to {self._path}")
+
+    def _keep(self, topic: str, type_name: str, data: bytes) -> None:
+        if self._writing.done():
+            self.finish()  # the disk failed; `close` says how
+            return
+        if self.settings.backend == "external":
+            time_ns = self.get_clock().now().nanoseconds
+        elif type_name == messages.TWIST:
+            time_ns = self._latest_stamp_ns
+        else:
+            whole, part = _HEADER_STAMP.unpack_from(data)
+            time_ns = self._latest_stamp_ns = whole * 1_000_000_000 + part
+        self._queue.put((topic, type_name, time_ns, data))
+        self._count += 1
+
+    def _drain(self, writer: BagWriter) -> None:
+        with writer:
+            while entry := self._queue.get():
+                writer.write(*entry)
+
+
+def main() -> None:
+    run_main(RecorderNode)

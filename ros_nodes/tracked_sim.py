@@ -1,0 +1,108 @@
+"""`tracked_sim`: the command in; odom, joint_states and /clock out."""
+
+import math
+import time
+from typing import Any
+
+from nav_msgs.msg import Odometry
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import JointState
+
+from hd2_control.live.follower import STOP
+from hd2_control.live.simulator import Simulator
+from hd2_control.recordings import messages
+from ros_nodes.process import run_main
+from ros_nodes.stack_node import OK, WARN, Health, StackNode
+
+_COMMAND_TIMEOUT = 0.1  # s, as on the real robot
+_START_POLL = 0.02  # s
+
+
+class TrackedSimNode(StackNode):
+    """It stands parked until the first command, then runs one episode and ends."""
+
+    NAME = "tracked_sim"
+    GROUPS = ("seed", "enable_stamped_cmd_vel", "sim", "plant", "ground", "reference")
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.get_logger().info("Loading kernels (the first run compiles them)")
+        self.simulator = Simulator(self.settings)
+        self.latencies: list[float] = []  # s from a measurement to its command
+        self.missed = 0  # samples whose command had not come by the next one
+        self._stamp_ns = messages.SIM_START_NS
+        self._sent_at: float | None = None  # None once the measurement is answered
+        self._command: tuple[float, float] | None = None
+        self._unanswered = 0
+        self._halted = False
+        self._odom, self._joints, self._clock_message = Odometry(), JointState(), Clock()
+        self._odom_publisher = self.create_publisher(Odometry, "odom", self.output_qos())
+        self._joint_publisher = self.create_publisher(JointState, "joint_states", self.output_qos())
+        self._clock_publisher = self.create_publisher(Clock, "/clock", 10)
+        self.create_subscription(*self.command_channel(), self._on_command, self.input_qos())
+        if self.settings.sim.lockstep:
+            self._starter = self.every(_START_POLL, self._start_when_recording)
+        else:
+            self.every(self.simulator.episode.period, self._tick)
+
+    def health(self) -> Health:
+        details = {"step": self.simulator.step, "missed": self.missed}
+        if self._command is None:
+            return WARN, "parked until the first command", details
+        return OK, "driving", details
+
+    def halt(self) -> None:
+        self._halted = True
+
+    def _start_when_recording(self) -> None:
+        listeners = 2 if self.settings.recorder.bag else 1  # the identifier, and the recorder
+        if self._odom_publisher.get_subscription_count() >= listeners:
+            self._starter.cancel()
+            self._publish()
+
+    def _on_command(self, message: Any) -> None:
+        command = messages.command_of(message)
+        self._command = command if math.isfinite(sum(command)) else STOP
+        self._unanswered = 0
+        if self._sent_at is not None:
+            self.latencies.append(time.perf_counter() - self._sent_at)
+            self._sent_at = None
+            if self.settings.sim.lockstep:
+                self._tick()
+
+    def _tick(self) -> None:
+        if self._halted or self.simulator.finished:
+            return
+        if self._command is not None:
+            if self._sent_at is not None:
+                self.missed += 1
+                self._unanswered += 1
+            is_stale = self._unanswered * self.simulator.episode.period >= _COMMAND_TIMEOUT
+            self.simulator.move(*(STOP if is_stale else self._command))
+        self._stamp_ns += self.simulator.episode.period_ns
+        if self.simulator.finished:
+            total = self.simulator.rig.rmse().total[0]
+            self.get_logger().info(f"Episode over: total RMSE {total:.9f}")
+            self.finish()
+        else:
+            self._publish()
+
+    def _publish(self) -> None:
+        measured, plant = self.simulator.sense(), self.simulator.rig.plant
+        speeds, torques = measured[3:5], measured[5:7]
+        angles = [track.encoder_angle.item(0) for track in (plant.left, plant.right)]  # type: ignore[attr-defined]
+        twist = self.settings.plant.twist(*speeds)
+        messages.set_odometry(self._odom, self._stamp_ns, measured[:3], twist)
+        messages.set_joints(
+            self._joints, self._stamp_ns, position=angles, velocity=speeds, effort=torques
+        )
+        if self._clock_publisher.get_subscription_count():
+            self._clock_message.clock = self._odom.header.stamp
+            self._clock_publisher.publish(self._clock_message)
+        self._sent_at = time.perf_counter()
+        self._joint_publisher.publish(self._joints)
+        self._odom_publisher.publish(self._odom)
+
+
+def main() -> None:
+    run_main(TrackedSimNode)

@@ -16,7 +16,9 @@ from rclpy.signals import SignalHandlerOptions
 
 from hd2_control.errors import InputError
 from hd2_control.interrupts import stop_requests
-from ros_nodes.stack_node import StackNode
+from ros_nodes.stack_node import ConfiguredNode
+
+AnyNode = ConfiguredNode[Any]
 
 _POLL = 0.05  # s between looks at signals and progress
 _DELIVERY = 0.1  # s for the last zero command to reach the base and the recorder
@@ -55,7 +57,7 @@ def private_domain() -> Iterator[int]:
     raise InputError(f"{len(_PRIVATE_DOMAINS)} simulations are running. Wait for one to end.")
 
 
-def spin(nodes: Sequence[StackNode], on_poll: Callable[[], None] = lambda: None) -> bool:
+def spin(nodes: Sequence[AnyNode], on_poll: Callable[[], None] = lambda: None) -> bool:
     """Run until a node finishes or a signal comes. Returns whether a signal came."""
     executor = EventsExecutor()
     for node in nodes:
@@ -86,12 +88,12 @@ def _spin_for(executor: Any, duration: float) -> None:
         executor.spin_until_future_complete(rclpy.Future(), timeout_sec=left)
 
 
-def run_main(create: Callable[[], StackNode | Sequence[StackNode]]) -> None:
+def run_main(create: Callable[[], AnyNode | Sequence[AnyNode]]) -> None:
     """The `main` of an executable."""
     try:
         with ros_context():
             nodes = create()
-            spin([nodes] if isinstance(nodes, StackNode) else nodes)
+            spin([nodes] if isinstance(nodes, ConfiguredNode) else nodes)
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

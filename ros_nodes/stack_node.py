@@ -1,9 +1,9 @@
-"""What every node shares: parameters from the one settings tree, QoS and diagnostics."""
+"""What every node shares: parameters from a settings tree, QoS and diagnostics."""
 
 import importlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
@@ -18,10 +18,13 @@ from hd2_control.errors import InputError
 from hd2_control.parameters import notes
 from hd2_control.recordings.messages import command_topic
 from hd2_control.simulation.parameter_files import ROS_OWN, load_settings
-from hd2_control.simulation.settings import Settings, declarations
+from hd2_control.simulation.settings import Settings
+from hd2_control.simulation.settings_tree import SettingsTree
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 Health = tuple[bytes, str, dict[str, Any]]  # level, summary, details
+
+Tree = TypeVar("Tree", bound=SettingsTree)
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
@@ -40,16 +43,16 @@ def status_message(name: str, health: Health) -> DiagnosticStatus:
     return DiagnosticStatus(level=level, name=name, message=summary, values=values)
 
 
-class StackNode(Node):
+class ConfiguredNode(Node, Generic[Tree]):
     """A node configured by `scenario`, then `params_file`, then its other ROS parameters."""
 
     NAME: ClassVar[str]
     GROUPS: ClassVar[tuple[str, ...]]  # the settings that it declares; "gains" is the controller's
     LIVE: ClassVar[tuple[str, ...]] = ()  # the groups and names that may change while it runs
 
-    def __init__(self, settings: Settings | None = None, **options: Any) -> None:
+    def __init__(self, settings: Tree | None = None, **options: Any) -> None:
         super().__init__(self.NAME, automatically_declare_parameters_from_overrides=True, **options)
-        self.settings = self._take_settings(settings)
+        self.settings: Tree = self._take_settings(settings)
         self.finished = Future()  # set it to end the process
         self.wall_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self._declare()
@@ -57,6 +60,9 @@ class StackNode(Node):
         self.add_post_set_parameters_callback(self._accept_change)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self.every(_DIAGNOSTICS_PERIOD, self._publish_health)
+
+    def load(self, scenario: str, files: list[Path], overrides: dict[str, Any]) -> Tree:
+        raise NotImplementedError
 
     def health(self) -> Health:
         raise NotImplementedError
@@ -78,31 +84,22 @@ class StackNode(Node):
         """A timer on the wall clock, which runs even when simulated time does not."""
         return self.create_timer(period, callback, clock=self.wall_clock)
 
+    @property
+    def lockstep(self) -> bool:
+        return bool(self.settings.values("sim")["sim.lockstep"])
+
     def output_qos(self) -> QoSProfile:
-        if self.settings.sim.lockstep:
+        if self.lockstep:
             return QoSProfile(depth=_LOCKSTEP_DEPTH, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         return QoSProfile(depth=10)
 
     def input_qos(self, depth: int = 2) -> QoSProfile:
         """Lockstep loses nothing. Otherwise any publisher matches, and no backlog builds up."""
-        if self.settings.sim.lockstep:
+        if self.lockstep:
             return self.output_qos()
         return QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
 
-    def command_channel(self) -> tuple[Any, str]:
-        """The message class and topic that drive the base."""
-        settings = self.settings
-        topic, type_name = command_topic(
-            settings.robot.takes_twist, settings.enable_stamped_cmd_vel
-        )
-        return message_class(type_name), topic
-
-    def follow_arming(self, on_change: Callable[[bool], None]) -> None:
-        """The HD2 counts as disarmed until it says otherwise, and any other base as armed."""
-        on_change(self.settings.backend not in ("hardware", "firmware"))
-        self.create_subscription(Bool, "armed", lambda message: on_change(message.data), LATCHED)
-
-    def _take_settings(self, given: Settings | None) -> Settings:
+    def _take_settings(self, given: Tree | None) -> Tree:
         overrides = {
             name: parameter.value
             for name, parameter in self.get_parameters_by_prefix("").items()
@@ -116,13 +113,13 @@ class StackNode(Node):
         overrides = {name: value for name, value in overrides.items() if value != ""}
         scenario, file = overrides.pop("scenario", ""), overrides.pop("params_file", "")
         files = [Path(str(file))] if file else []
-        return load_settings(str(scenario), files, overrides, self.get_namespace())
+        return self.load(str(scenario), files, overrides)
 
     def _named(self, groups: tuple[str, ...]) -> list[str]:
-        return [self.settings.controller if group == "gains" else group for group in groups]
+        return [self.settings.group_for(group) for group in groups]
 
     def _declare(self) -> None:
-        live, fields = self._named(self.LIVE), declarations()
+        live, fields = self._named(self.LIVE), self.settings.declarations()
         for name, value in self.settings.values(*self._named(self.GROUPS)).items():
             noted = notes(fields[name])
             limits = "{:g} to {:g}".format(*noted["allowed"]) if noted["allowed"] else ""
@@ -134,7 +131,7 @@ class StackNode(Node):
             )
             self.declare_parameter(name, value, descriptor, ignore_override=True)
 
-    def _changed(self, parameters: list[Parameter]) -> Settings:
+    def _changed(self, parameters: list[Parameter]) -> Tree:
         return self.settings.updated({p.name: p.value for p in parameters if p.name not in ROS_OWN})
 
     def _check_change(self, parameters: list[Parameter]) -> SetParametersResult:
@@ -154,3 +151,23 @@ class StackNode(Node):
         )
         report.header.stamp = self.get_clock().now().to_msg()
         self._diagnostics.publish(report)
+
+
+class StackNode(ConfiguredNode[Settings]):
+    """A node of the tracked robot's stack."""
+
+    def load(self, scenario: str, files: list[Path], overrides: dict[str, Any]) -> Settings:
+        return load_settings(scenario, files, overrides, self.get_namespace())
+
+    def command_channel(self) -> tuple[Any, str]:
+        """The message class and topic that drive the base."""
+        settings = self.settings
+        topic, type_name = command_topic(
+            settings.robot.takes_twist, settings.enable_stamped_cmd_vel
+        )
+        return message_class(type_name), topic
+
+    def follow_arming(self, on_change: Callable[[bool], None]) -> None:
+        """The HD2 counts as disarmed until it says otherwise, and any other base as armed."""
+        on_change(self.settings.backend not in ("hardware", "firmware"))
+        self.create_subscription(Bool, "armed", lambda message: on_change(message.data), LATCHED)

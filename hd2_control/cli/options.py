@@ -26,17 +26,21 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object on stdout.")
 def gather_settings(
     scenario: str | None, params: list[Path] | None, changes: list[str] | None, **named: Any
 ) -> "Settings":
-    """The settings that the options give. In `named`, __ stands for a dot and None for unset."""
+    """The tracked robot's settings that the options give."""
     from hd2_control.simulation.parameter_files import load_settings
 
+    return load_settings(scenario, params or [], gather_overrides(changes, **named))
+
+
+def gather_overrides(changes: list[str] | None, **named: Any) -> dict[str, Any]:
+    """Parameters by dotted name. In `named`, __ stands for a dot and None for unset."""
     overrides: dict[str, Any] = {}
     for change in changes or []:
         name, equals, value = change.partition("=")
         if not equals:
             raise InputError(f"--set {change} has no value. Write --set NAME=VALUE.")
         overrides[name.removesuffix(":").strip()] = value
-    overrides |= {name.replace("__", "."): v for name, v in named.items() if v is not None}
-    return load_settings(scenario, params or [], overrides)
+    return overrides | {name.replace("__", "."): v for name, v in named.items() if v is not None}
 
 
 def check_outputs(*paths: Path | None, keep: list[Path] | None = None) -> None:

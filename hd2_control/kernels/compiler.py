@@ -114,7 +114,7 @@ def _argument_type(annotation: Any) -> types.Type:
 def _sources(state: type[State]) -> Iterator[Path]:
     """Every file that the kernels of `state` may come from."""
     for package in _KERNEL_PACKAGES:
-        yield from (Path(__file__).parents[1] / package).glob("*.py")
+        yield from (Path(__file__).parents[1] / package).rglob("*.py")
     pending = [state]
     while pending:
         part = pending.pop()

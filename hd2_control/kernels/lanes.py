@@ -77,7 +77,7 @@ def _define(function: Any, emit: Callable[..., Any], signature: Any = None) -> N
             given == wanted or _is_real(given)
             for given, wanted in zip(operands, signature.args, strict=True)
         )
-        return signature if fits and (ours or lanes_type in operands) else None
+        return signature if fits and (ours or signature.args[0] in operands) else None
 
     fixed_arity = (
         lambda a: typer(a),
@@ -107,6 +107,10 @@ def sqrt(x: Lanes) -> Lanes:
 def rint(x: Lanes) -> Lanes:
     """The nearest whole number."""
     return np.rint(x)
+
+
+def floor(x: Lanes) -> Lanes:
+    return np.floor(x)
 
 
 def power_of_two(exponent: Lanes) -> Lanes:
@@ -142,6 +146,11 @@ for _plain, _in_place, _emit in (
     _define(_in_place, _emit)
 _define(operator.lt, lambda builder, a, b: builder.fcmp_ordered("<", a, b), _COMPARISON)
 _define(operator.gt, lambda builder, a, b: builder.fcmp_ordered(">", a, b), _COMPARISON)
+_define(operator.eq, lambda builder, a, b: builder.fcmp_ordered("==", a, b), _COMPARISON)
+_define(operator.and_, ir.IRBuilder.and_, mask_type(mask_type, mask_type))
+_define(operator.or_, ir.IRBuilder.or_, mask_type(mask_type, mask_type))
+_define(operator.invert, ir.IRBuilder.not_, mask_type(mask_type))
+_define(floor, _llvm("floor"), _UNARY)
 _define(operator.neg, ir.IRBuilder.fneg, _UNARY)
 _define(abs, _llvm("fabs"), _UNARY)
 _define(sqrt, _llvm("sqrt"), _UNARY)

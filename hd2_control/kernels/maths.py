@@ -52,3 +52,18 @@ def wrap(angle: Lanes) -> Lanes:
 def soft_sign(x: Lanes, width: float) -> Lanes:
     """x / √(x² + width²): a smooth step from -1 to 1."""
     return x / sqrt(x * x + width * width)
+
+
+@kernel
+def minimum(a: Lanes, b: Lanes) -> Lanes:
+    return where(b < a, b, a)
+
+
+@kernel
+def maximum(a: Lanes, b: Lanes) -> Lanes:
+    return where(b > a, b, a)
+
+
+@kernel
+def sign(x: Lanes) -> Lanes:
+    return where(x > 0.0, 1.0, where(x < 0.0, -1.0, 0.0))

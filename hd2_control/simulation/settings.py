@@ -1,10 +1,8 @@
 """Every parameter of the stack, in one tree. Scenarios and tuned gains are parts of it."""
 
-import difflib
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
-from pydantic import ValidationError, create_model, model_validator
-from pydantic.fields import FieldInfo
+from pydantic import create_model, model_validator
 
 from hd2_control.control import CONTROLLERS
 from hd2_control.control.controller import Controller, Gains
@@ -13,7 +11,7 @@ from hd2_control.errors import InputError
 from hd2_control.kernels.delay_line import MAX_DELAY_SAMPLES
 from hd2_control.kernels.state import Table
 from hd2_control.link.parameters import BridgeParameters
-from hd2_control.parameters import Parameters, flatten, nest, notes, parameter
+from hd2_control.parameters import Parameters, parameter
 from hd2_control.plants.tracked_robot import TrackedRobotParameters
 from hd2_control.simulation import references
 from hd2_control.simulation.episode import (
@@ -25,6 +23,7 @@ from hd2_control.simulation.episode import (
     random_streams,
 )
 from hd2_control.simulation.references import ReferenceParameters
+from hd2_control.simulation.settings_tree import SettingsTree
 
 FORMAT_VERSION = 1
 MAX_STEPS = 5_000_000  # samples in a simulated episode
@@ -71,7 +70,7 @@ class Provenance(Parameters):
     cost_after: float = parameter(0.0, "", "Cost of these gains.")
 
 
-class _Common(Parameters):
+class _Common(SettingsTree):
     format_version: int = parameter(FORMAT_VERSION, "", "Format of the file.", (1, FORMAT_VERSION))
     controller: ControllerName = parameter("nioc", "", "The tracking controller.")
     backend: Literal["external", "sim", "firmware", "hardware"] = parameter(
@@ -102,23 +101,6 @@ class _Common(Parameters):
     def gains(self) -> Gains:
         gains: Gains = getattr(self, self.controller)
         return gains
-
-    def values(self, *groups: str) -> dict[str, Any]:
-        """These groups and single parameters, by dotted name."""
-        return flatten({group: self.model_dump(include={group})[group] for group in groups})
-
-    def updated(self, changes: dict[str, Any], source: str = "") -> "Settings":
-        """A copy with these dotted names changed, or an `InputError` that names `source`."""
-        where = f" in {source}" if source else ""
-        known = declarations()
-        for name in sorted(changes.keys() - known.keys()):
-            likely = difflib.get_close_matches(name.lower(), known, n=1)
-            remedy = f"Did you mean '{likely[0]}'?" if likely else "See docs/parameters.md."
-            raise InputError(f"Unknown parameter '{name}'{where}. {remedy}")
-        try:
-            return Settings.model_validate(nest(flatten(self.model_dump()) | changes))
-        except ValidationError as error:
-            raise InputError(_explain(error, where)) from None
 
     def new_controller(self) -> Controller:
         controller = CONTROLLERS[self.controller]()
@@ -161,28 +143,4 @@ else:
     )
 
 
-def declarations() -> dict[str, FieldInfo]:
-    """Every parameter by its dotted name."""
-    return flatten(
-        {
-            name: dict(type(field.default).model_fields)
-            if isinstance(field.default, Parameters)
-            else field
-            for name, field in Settings.model_fields.items()
-        }
-    )
-
-
-def _explain(error: ValidationError, where: str) -> str:
-    first = error.errors()[0]
-    name, reason = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
-    if name not in declarations():
-        return f"Bad {name or 'settings'}{where}: {reason}."
-    if name == "format_version" and first["type"] == "less_than_equal":
-        return f"Format version {first['input']}{where} is newer than this release. Upgrade it."
-    noted = notes(declarations()[name])
-    if noted["allowed"]:
-        kind = "whole number" if declarations()[name].annotation is int else "number"
-        low, high = noted["allowed"]
-        reason = f"expected a {kind} from {low:g} to {high:g} {noted['unit']}".strip()
-    return f"Parameter '{name}'{where} is {first['input']!r:.60}: {reason[0].lower()}{reason[1:]}."
+declarations = Settings.declarations

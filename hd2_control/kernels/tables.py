@@ -1,0 +1,87 @@
+"""Operations that treat lanes one by one: table look-ups, and traffic with plain arrays."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from hd2_control.kernels.lanes import LANES, VECTOR, lanes_type, mask_type
+
+_INDICES = ir.VectorType(cgutils.int32_t, LANES)
+
+
+def _cells(builder: Any, table_type: Any, table: Any, index: Any) -> Iterator[tuple[Any, Any]]:
+    """Each lane, with the address of its cell. No index, not even NaN, leaves the table."""
+    first, last = VECTOR([0.0] * LANES), VECTOR([math.prod(table_type.shape) - 1.0] * LANES)
+    index = builder.select(builder.fcmp_ordered(">", index, first), index, first)
+    index = builder.select(builder.fcmp_ordered("<", index, last), index, last)
+    rows = builder.fptosi(index, _INDICES)
+    start = builder.bitcast(table, VECTOR.as_pointer())
+    for lane in map(cgutils.int32_t, range(LANES)):
+        yield lane, builder.gep(start, [builder.extract_element(rows, lane), lane])
+
+
+@intrinsic
+def look_up(typing_context: Any, table: Any, index: Any) -> Any:
+    """`look_up(rows, index)`: each lane's value in the row that its own index names."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        found = VECTOR(ir.Undefined)
+        for lane, cell in _cells(builder, table, *arguments):
+            found = builder.insert_element(found, builder.load(cell), lane)
+        return found
+
+    return lanes_type(table, lanes_type), emit
+
+
+@intrinsic
+def store(typing_context: Any, table: Any, index: Any, value: Any) -> Any:
+    """`store(rows, index, value)`: the inverse of `look_up`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        for lane, cell in _cells(builder, table, *arguments[:2]):
+            builder.store(builder.extract_element(arguments[2], lane), cell)
+        return context.get_dummy_value()
+
+    return types.none(table, lanes_type, lanes_type), emit
+
+
+@intrinsic
+def any_lane(typing_context: Any, mask: Any) -> Any:
+    """`any_lane(mask)`: whether it holds in at least one lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits = builder.bitcast(arguments[0], ir.IntType(LANES))
+        return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+    return types.boolean(mask_type), emit
+
+
+def _block(context: Any, builder: Any, vector_type: Any, vector: Any, start: Any) -> Any:
+    data = context.make_array(vector_type)(context, builder, vector).data
+    return builder.bitcast(builder.gep(data, [start]), VECTOR.as_pointer())
+
+
+@intrinsic
+def read_block(typing_context: Any, vector: Any, start: Any) -> Any:
+    """`read_block(vector, start)`: `vector[start : start + LANES]`, which must exist."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_block(context, builder, vector, *arguments), align=8)
+
+    return lanes_type(vector, types.intp), emit
+
+
+@intrinsic
+def write_block(typing_context: Any, vector: Any, start: Any, value: Any) -> Any:
+    """`write_block(vector, start, lanes)`: the inverse of `read_block`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.store(arguments[2], _block(context, builder, vector, *arguments[:2]), align=8)
+        return context.get_dummy_value()
+
+    return types.none(vector, types.intp, lanes_type), emit

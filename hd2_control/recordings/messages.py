@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from typing import Any
 
 ODOMETRY = "nav_msgs/msg/Odometry"
+POSE_STAMPED = "geometry_msgs/msg/PoseStamped"
+POSE_WITH_COVARIANCE = "geometry_msgs/msg/PoseWithCovarianceStamped"
 JOINT_STATE = "sensor_msgs/msg/JointState"
 TWIST = "geometry_msgs/msg/Twist"
 TWIST_STAMPED = "geometry_msgs/msg/TwistStamped"
 
+SETTINGS_KEY = "hd2_control"  # of the controller's parameters, in a bag's custom data
 JOINTS = ["left_sprocket", "right_sprocket"]
 ODOM_FRAME, BASE_FRAME = "odom", "base_link"
 SIM_START_NS = 10**9  # simulated time starts here, because a zero stamp means "unset"
@@ -41,6 +44,11 @@ def pose_of(pose: Any) -> tuple[float, float, float]:
     """x, y and heading of a geometry_msgs/Pose."""
     turn = pose.orientation
     return pose.position.x, pose.position.y, yaw_of(turn.x, turn.y, turn.z, turn.w)
+
+
+def pose_of_transform(transform: Any) -> tuple[float, float, float]:
+    shift, turn = transform.translation, transform.rotation
+    return shift.x, shift.y, yaw_of(turn.x, turn.y, turn.z, turn.w)
 
 
 def set_pose(pose: Any, x: float, y: float, heading: float) -> None:

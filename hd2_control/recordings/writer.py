@@ -14,7 +14,6 @@ from hd2_control.recordings import messages
 from hd2_control.simulation.closed_loop import Run
 from hd2_control.simulation.settings import Settings
 
-SETTINGS_KEY = "hd2_control"  # in the bag's custom data
 _ROSBAG2_VERSION: Final = 8  # Jazzy and later read it
 
 
@@ -31,7 +30,7 @@ class BagWriter:
         self._connections: dict[str, Connection] = {}
         self._writer = Writer(path, version=_ROSBAG2_VERSION, storage_plugin=StoragePlugin.MCAP)
         groups = ("format_version", "controller", "seed", "robot", "reference", settings.controller)
-        self._writer.set_custom_data(SETTINGS_KEY, json.dumps(settings.values(*groups)))
+        self._writer.set_custom_data(messages.SETTINGS_KEY, json.dumps(settings.values(*groups)))
         try:
             self._writer.open()
         except OSError as error:

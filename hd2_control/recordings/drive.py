@@ -1,0 +1,55 @@
+"""A recorded drive: commands, poses and encoders on one clock, whatever file they came from."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from hd2_control.kernels.state import Table, Vector
+from hd2_control.parameters import Parameters, parameter
+
+CommandKind = Literal["twist", "track_speeds", "voltage"]
+
+
+class RecordingParameters(Parameters):
+    """How to read a recording, where that cannot be found unaided."""
+
+    command_topic: str = parameter("", "", "Topic of the commands.")
+    pose_topic: str = parameter("", "", "Topic of the poses, or `/tf:parent->child`.")
+    columns: str = parameter("", "", "CSV: `ROLE=COLUMN` pairs, separated by commas.")
+    where: str = parameter("", "", "CSV: use only the poses of rows with `COLUMN=VALUE`.")
+    wheel_radius: float = parameter(0.0, "m", "For track speed commands; 0 fits it.", (0, 5))
+    wheel_separation: float = parameter(0.0, "m", "Likewise.", (0, 20))
+
+
+@dataclass(frozen=True)
+class Drive:
+    """Each table has seconds in its first column, in rising order."""
+
+    kind: CommandKind
+    commands: Table  # speed and turn rate, or left and right; each holds until the next
+    poses: Table  # x, y and unwrapped heading, at the times when they were measured
+    received_poses: Table  # the same as they arrived, which is what held-out scores use
+    encoders: Table | None  # left and right speed in rad/s
+    sources: dict[str, str]  # the topic or columns of each
+    notes: list[str] = field(default_factory=list)
+
+
+def finite_rows(table: Table) -> Table:
+    rows: Table = table[np.isfinite(table).all(axis=1)]
+    return rows
+
+
+def in_order(table: Table) -> Table:
+    """Sorted by time, with the first of rows that share one."""
+    rows: Table = table[np.unique(table[:, 0], return_index=True)[1]]
+    return rows
+
+
+def unwrapped(poses: Table) -> Table:
+    return np.column_stack([poses[:, :3], np.unwrap(poses[:, 3])])
+
+
+def is_fresh(poses: Table) -> Vector:
+    """False for a pose that repeats the one before it."""
+    return np.r_[True, np.diff(poses[:, 1:4], axis=0).any(axis=1)][: len(poses)]

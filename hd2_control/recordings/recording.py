@@ -1,0 +1,104 @@
+"""Open what the user gave: bags and CSV files, one or several."""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from hd2_control.errors import InputError
+from hd2_control.kernels.state import Table
+from hd2_control.recordings import columns, topics
+from hd2_control.recordings.bag import Bag
+from hd2_control.recordings.csv_file import CsvFile
+from hd2_control.recordings.drive import Drive, RecordingParameters
+
+MAX_HOURS = 12
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+_PAUSE = 5.0  # s put between recordings, so that nothing is predicted across the join
+
+
+@dataclass(frozen=True)
+class TopicSummary:
+    name: str
+    type: str
+    messages: int
+    rate_hz: float
+
+
+class Recording:
+    def __init__(self, paths: Sequence[Path], stack: contextlib.ExitStack) -> None:
+        for path in paths:
+            if not path.exists():
+                raise InputError(f"{path} does not exist. Check the path.")
+        distinct = {path.resolve(): path for path in paths}.values()
+        self.parts = [
+            CsvFile(path) if path.suffix.lower() in _TABLE_SUFFIXES else Bag(path, stack)
+            for path in distinct
+        ]
+
+    def summary(self) -> list[TopicSummary]:
+        """Every topic of every bag, and the rows of every CSV file."""
+        found = []
+        for part in self.parts:
+            if isinstance(part, CsvFile):
+                found.append(TopicSummary(part.path.name, "CSV", sum(1 for _ in part.rows()), 0.0))
+                continue
+            for topic in part.topics.values():
+                rate = topic.count / part.duration if part.duration > 0 else 0.0
+                found.append(TopicSummary(topic.name, topic.type_name, topic.count, rate))
+        return found
+
+    def drive(self, wanted: RecordingParameters) -> Drive:
+        drives = [
+            topics.read_drive(part, wanted)
+            if isinstance(part, Bag)
+            else columns.read_drive(part, wanted)
+            for part in self.parts
+        ]
+        if len({drive.kind for drive in drives}) > 1:
+            raise InputError("The recordings have different kinds of command. Give one kind.")
+        drive = _joined(drives)
+        if np.ptp(drive.poses[:, 0]) > MAX_HOURS * 3600:
+            raise InputError(
+                f"The recording spans over {MAX_HOURS} hours. Cut it; or, if a CSV file's time "
+                "is not in seconds, end that column's name with _ms, _us or _ns."
+            )
+        return drive
+
+
+def read_drive(paths: Sequence[Path], wanted: RecordingParameters | None = None) -> Drive:
+    with contextlib.ExitStack() as stack:
+        return Recording(paths, stack).drive(wanted or RecordingParameters())
+
+
+def _joined(drives: list[Drive]) -> Drive:
+    """One after another, each starting at its first pose. The robot stops between them."""
+    commands, poses, received, encoders = [], [], [], []
+    start = 0.0
+    for drive in drives:
+        shift = start - drive.received_poses[0, 0]
+        end = max(drive.received_poses[-1, 0], drive.poses[-1, 0]) + shift
+        own = _shifted(drive.commands, shift)
+        own[:, 0] = np.clip(own[:, 0], start - 1.0, end)
+        commands += [own, np.array([[end, 0.0, 0.0]])]
+        poses.append(_shifted(drive.poses, shift))
+        received.append(_shifted(drive.received_poses, shift))
+        if drive.encoders is not None:
+            speeds = _shifted(drive.encoders, shift)
+            encoders.append(speeds[(speeds[:, 0] >= start - 1.0) & (speeds[:, 0] <= end)])
+        start = end + _PAUSE
+    return Drive(
+        drives[0].kind,
+        np.vstack(commands),
+        np.vstack(poses),
+        np.vstack(received),
+        np.vstack(encoders) if encoders else None,
+        drives[0].sources,
+        [note for drive in drives for note in drive.notes],
+    )
+
+
+def _shifted(table: Table, seconds: float) -> Table:
+    return np.column_stack([table[:, 0] + seconds, table[:, 1:]])

@@ -84,8 +84,10 @@ class TrackedRobotParameters(PlantParameters):
             math.sqrt(self.torque_constant * self.back_emf_constant / self.inductance / lightest),
             (self.damping + self.friction / FRICTION_WIDTH) / lightest,
         )
-        return self.model_dump() | {
+        return dict(self) | {
             "period": period,
+            "per_inductance": 1 / self.inductance,
+            "has_friction": self.friction > 0,
             "substeps": math.ceil(period * fastest_rate - 1e-9),
             "delay_samples": self.delay / period,
             "forward_inertia": forward,
@@ -144,18 +146,19 @@ class TrackedRobot(Plant):
     turning_mobility: Lanes
     per_gauge: Lanes  # 1/m on this ground
 
-    sprocket_radius: float
-    gauge: float
-    forward_inertia: float
-    turning_inertia: float
-    coriolis: float
-    torque_constant: float
-    back_emf_constant: float
-    resistance: float
-    inductance: float
+    sprocket_radius: Lanes
+    gauge: Lanes
+    forward_inertia: Lanes
+    turning_inertia: Lanes
+    coriolis: Lanes
+    torque_constant: Lanes
+    back_emf_constant: Lanes
+    resistance: Lanes
+    per_inductance: Lanes
+    has_friction: int
     damping: float
-    friction: float
-    dead_zone: float
+    friction: Lanes
+    dead_zone: Lanes
     max_voltage: float
     delay_samples: float
     encoder_counts: int
@@ -236,10 +239,10 @@ class TrackedRobot(Plant):
     def _motor(self, track: Track, speed: Lanes, current: Lanes) -> tuple[Lanes, Lanes]:
         """Net torque at the sprocket, and the current's rate."""
         torque = self.torque_constant * current - self.damping * speed - track.load
-        if self.friction > 0.0:
+        if self.has_friction:
             torque -= self.friction * soft_sign(speed, FRICTION_WIDTH)
         across_coil = track.voltage - self.resistance * current - self.back_emf_constant * speed
-        return torque, across_coil * (1.0 / self.inductance)
+        return torque, across_coil * self.per_inductance
 
     @kernel
     def _count(self, track: Track) -> None:

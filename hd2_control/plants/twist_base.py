@@ -1,16 +1,29 @@
-"""Any base that takes a twist, as a gain, a delay and a first-order lag on each axis."""
+"""Any base that takes a twist. Each axis is a chain, and then the two couple:
 
-import math
+    command -> delay -> limit -> dead zone -> acceleration limit -> track limits -> lag -> v, ω
+
+    speed      = speed_gain × (v + high-order terms)
+    turn rate  = turn_gain × (ω + high-order terms)
+    side speed = high-order terms
+
+The terms are products of states and their sigmoids, as in a RHONN. Tuning from a bag fits all of it.
+"""
+
 from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
 
 from hd2_control.kernels.compiler import kernel
 from hd2_control.kernels.delay_line import DelayLine
-from hd2_control.kernels.lanes import Lanes
-from hd2_control.kernels.maths import sin_cos
+from hd2_control.kernels.lanes import Lanes, where
+from hd2_control.kernels.maths import clip, sin_cos, soft_sign
 from hd2_control.kernels.measurement import Measurement
 from hd2_control.kernels.state import Vector
-from hd2_control.parameters import parameter
+from hd2_control.parameters import notes, parameter
 from hd2_control.plants.plant import Plant, PlantParameters
+
+UNLIMITED = 1e4
+_TERM_RANGE = (-50, 50)
 
 
 class TwistGround(NamedTuple):
@@ -21,37 +34,119 @@ class TwistGround(NamedTuple):
     veer: float = 0.0  # rad/m of unasked turning
 
 
+def _limit(unit: str, description: str) -> Any:
+    return parameter(UNLIMITED, unit, description, (1e-4, UNLIMITED))
+
+
+def _term(unit: str, description: str) -> Any:
+    return parameter(0.0, unit, description, _TERM_RANGE)
+
+
 class TwistBaseParameters(PlantParameters):
+    """The simulated twist base. S is a sigmoid of width `typical_speed` or `typical_turn_rate`."""
+
     PLAIN_GROUND: ClassVar[tuple[float, ...]] = TwistGround()
 
-    speed_gain: float = parameter(1.0, "", "Achieved over commanded speed.")
+    speed_gain: float = parameter(1.0, "", "Achieved over commanded speed.", (-100, 100))
     speed_delay: float = parameter(0.0, "s", "Dead time of the speed.", (0, 2))
     speed_lag: float = parameter(0.1, "s", "Time constant of the speed.", (1e-4, 10))
-    turn_gain: float = parameter(1.0, "", "Achieved over commanded turn rate.")
+    speed_dead_zone: float = parameter(0.0, "m/s", "Command that is swallowed.", (0, 10))
+    speed_limit: float = _limit("m/s", "On the commanded speed.")
+    speed_acceleration: float = _limit("m/s²", "On the command, away from zero.")
+    speed_braking: float = _limit("m/s²", "On the command, towards zero.")
+    turn_gain: float = parameter(1.0, "", "Achieved over commanded turn rate.", (-100, 100))
     turn_delay: float = parameter(0.0, "s", "Dead time of the turn rate.", (0, 2))
     turn_lag: float = parameter(0.1, "s", "Time constant of the turn rate.", (1e-4, 10))
+    turn_dead_zone: float = parameter(0.0, "rad/s", "Command that is swallowed.", (0, 10))
+    turn_limit: float = _limit("rad/s", "On the commanded turn rate.")
+    turn_acceleration: float = _limit("rad/s²", "On the command, away from zero.")
+    turn_braking: float = _limit("rad/s²", "On the command, towards zero.")
+    track_limit: float = _limit("m/s", "On each side's commanded speed.")
+    track_acceleration: float = _limit("m/s²", "On each side's commanded speed.")
+    half_gauge: float = parameter(0.25, "m", "Lever of a side, for those two limits.", (1e-3, 10))
+    typical_speed: float = parameter(0.5, "m/s", "Width of S(v).", (1e-4, 100))
+    typical_turn_rate: float = parameter(0.5, "rad/s", "Width of S(ω).", (1e-4, 100))
+    speed_lead: float = _term("", "Share of the speed command that bypasses the lag.")
+    turn_lead: float = _term("", "Share of the turn command that bypasses the lag.")
+    speed_when_fast: float = _term("", "Weight of v |S(v)| in the speed.")
+    speed_when_turning: float = _term("", "Weight of v |S(ω)| in the speed.")
+    speed_forwards: float = _term("", "Weight of |v| in the speed.")
+    speed_from_turn: float = _term("m", "Weight of ω in the speed.")
+    speed_from_spin: float = _term("m", "Weight of |ω| in the speed.")
+    turn_when_fast: float = _term("", "Weight of ω |S(ω)| in the turn rate.")
+    turn_when_moving: float = _term("", "Weight of ω |S(v)| in the turn rate.")
+    turn_when_forwards: float = _term("", "Weight of ω S(v) in the turn rate.")
+    turn_leftwards: float = _term("", "Weight of |ω| in the turn rate.")
+    turn_from_speed: float = _term("1/m", "Weight of v in the turn rate.")
+    side_from_turn: float = _term("m", "Weight of ω in the side speed.")
+    side_from_cornering: float = _term("m", "Weight of ω S(v) in the side speed.")
+    side_from_speed: float = _term("", "Weight of v in the side speed.")
+
+    @classmethod
+    def term_units(cls) -> dict[str, str]:
+        """The weights of the high-order terms, with their units."""
+        noted = {name: notes(field) for name, field in cls.model_fields.items()}
+        return {name: n["unit"] for name, n in noted.items() if n["allowed"] == _TERM_RANGE}
 
     def plant_type(self, takes_twist: bool) -> type[Plant]:
         return TwistBase
 
     def constants(self, period: float) -> dict[str, Any]:
-        return self.model_dump() | {"period": period}
+        return dict(self) | {
+            "period": period,
+            "speed_response": -np.expm1(-period / self.speed_lag),
+            "turn_response": -np.expm1(-period / self.turn_lag),
+        }
 
 
 class TwistBase(Plant):
     commands: DelayLine
-    lagged_speed: Lanes  # m/s, in command units
-    lagged_turn_rate: Lanes  # rad/s
-
-    speed_gain: float
-    speed_delay: float
-    speed_lag: float
-    turn_gain: float
-    turn_delay: float
-    turn_lag: float
+    ramped_speed: Lanes  # the commands after the acceleration limits
+    ramped_turn_rate: Lanes
+    ramped_left: Lanes
+    ramped_right: Lanes
+    lagged_speed: Lanes  # and after the lags
+    lagged_turn_rate: Lanes
+    speed_response: Lanes  # share of a step that the lag passes in one period
+    turn_response: Lanes
     speed_scale: float
     turn_scale: float
     veer: float
+
+    speed_delay: float
+    turn_delay: float
+    typical_speed: float
+    typical_turn_rate: float
+    speed_gain: Lanes
+    speed_lag: Lanes
+    speed_dead_zone: Lanes
+    speed_limit: Lanes
+    speed_acceleration: Lanes
+    speed_braking: Lanes
+    turn_gain: Lanes
+    turn_lag: Lanes
+    turn_dead_zone: Lanes
+    turn_limit: Lanes
+    turn_acceleration: Lanes
+    turn_braking: Lanes
+    track_limit: Lanes
+    track_acceleration: Lanes
+    half_gauge: Lanes
+    speed_lead: Lanes
+    turn_lead: Lanes
+    speed_when_fast: Lanes
+    speed_when_turning: Lanes
+    speed_forwards: Lanes
+    speed_from_turn: Lanes
+    speed_from_spin: Lanes
+    turn_when_fast: Lanes
+    turn_when_moving: Lanes
+    turn_when_forwards: Lanes
+    turn_leftwards: Lanes
+    turn_from_speed: Lanes
+    side_from_turn: Lanes
+    side_from_cornering: Lanes
+    side_from_speed: Lanes
 
     @kernel
     def set_ground(self, ground: Vector) -> None:
@@ -60,15 +155,33 @@ class TwistBase(Plant):
     @kernel
     def advance(self, first: Lanes, second: Lanes) -> None:
         self.commands.push(first, second)
-        speed = self.commands.read(self.speed_delay / self.period)[0]
-        turn_rate = self.commands.read(self.turn_delay / self.period)[1]
-        self.lagged_speed, distance = self._follow(self.lagged_speed, speed, self.speed_lag)
-        self.lagged_turn_rate, turn = self._follow(self.lagged_turn_rate, turn_rate, self.turn_lag)
-        distance *= self.speed_gain * self.speed_scale
-        turn = self.turn_gain * self.turn_scale * turn + self.veer * distance
+        speed, turn_rate = self._limited(
+            self.commands.read(self.speed_delay / self.period)[0],
+            self.commands.read(self.turn_delay / self.period)[1],
+        )
+        self.ramped_speed, speed = self._ramp(
+            self.ramped_speed, speed, self.speed_acceleration, self.speed_braking
+        )
+        self.ramped_turn_rate, turn_rate = self._ramp(
+            self.ramped_turn_rate, turn_rate, self.turn_acceleration, self.turn_braking
+        )
+        speed, turn_rate = self._limited_by_tracks(speed, turn_rate)
+        self.lagged_speed, v = self._lag(
+            self.lagged_speed, speed, self.speed_response, self.speed_lag
+        )
+        self.lagged_turn_rate, w = self._lag(
+            self.lagged_turn_rate, turn_rate, self.turn_response, self.turn_lag
+        )
+        speed, side_speed, turn_rate = self._body_twist(
+            v + self.speed_lead * (speed - v), w + self.turn_lead * (turn_rate - w)
+        )
+        self.glide(speed * self.period, side_speed * self.period, turn_rate * self.period)
+
+    @kernel
+    def glide(self, ahead: Lanes, left: Lanes, turn: Lanes) -> None:
         sine, cosine = sin_cos(self.heading + 0.5 * turn)
-        self.x += distance * cosine
-        self.y += distance * sine
+        self.x += ahead * cosine - left * sine
+        self.y += ahead * sine + left * cosine
         self.heading += turn
 
     @kernel
@@ -76,7 +189,54 @@ class TwistBase(Plant):
         """A twist base reports its pose alone."""
 
     @kernel
-    def _follow(self, value: Lanes, command: Lanes, lag: float) -> tuple[Lanes, Lanes]:
-        """A first-order lag over one period, exactly: its final value and its integral."""
-        change = (command - value) * -math.expm1(-self.period / lag)
-        return value + change, command * self.period - lag * change
+    def _limited(self, speed: Lanes, turn_rate: Lanes) -> tuple[Lanes, Lanes]:
+        speed = clip(speed, -self.speed_limit, self.speed_limit)
+        turn_rate = clip(turn_rate, -self.turn_limit, self.turn_limit)
+        return (
+            speed - clip(speed, -self.speed_dead_zone, self.speed_dead_zone),
+            turn_rate - clip(turn_rate, -self.turn_dead_zone, self.turn_dead_zone),
+        )
+
+    @kernel
+    def _limited_by_tracks(self, speed: Lanes, turn_rate: Lanes) -> tuple[Lanes, Lanes]:
+        spread, rate = self.half_gauge * turn_rate, self.track_acceleration
+        left = clip(speed - spread, -self.track_limit, self.track_limit)
+        right = clip(speed + spread, -self.track_limit, self.track_limit)
+        self.ramped_left, left = self._ramp(self.ramped_left, left, rate, rate)
+        self.ramped_right, right = self._ramp(self.ramped_right, right, rate, rate)
+        return 0.5 * (left + right), 0.5 * (right - left) / self.half_gauge
+
+    @kernel
+    def _ramp(
+        self, value: Lanes, goal: Lanes, rising: Lanes, falling: Lanes
+    ) -> tuple[Lanes, Lanes]:
+        """A rate limit over one period: its final value and its mean."""
+        reach = self.period * where((goal - value) * value < 0.0, falling, rising)
+        change = clip(goal - value, -reach, reach)
+        return value + change, value + change * (1.0 - 0.5 * abs(change) / reach)
+
+    @kernel
+    def _lag(self, value: Lanes, goal: Lanes, response: Lanes, lag: Lanes) -> tuple[Lanes, Lanes]:
+        """A first-order lag over one period, exactly: its final value and its mean."""
+        change = (goal - value) * response
+        return value + change, goal - change * lag * (1.0 / self.period)
+
+    @kernel
+    def _body_twist(self, v: Lanes, w: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+        moving, turning = soft_sign(v, self.typical_speed), soft_sign(w, self.typical_turn_rate)
+        speed = (
+            v * (1.0 + self.speed_when_fast * abs(moving) + self.speed_when_turning * abs(turning))
+            + self.speed_forwards * abs(v)
+            + self.speed_from_turn * w
+            + self.speed_from_spin * abs(w)
+        )
+        turn_rate = (
+            w * (1.0 + self.turn_when_fast * abs(turning) + self.turn_when_moving * abs(moving))
+            + self.turn_when_forwards * w * moving
+            + self.turn_leftwards * abs(w)
+            + self.turn_from_speed * v
+        )
+        side_speed = (self.side_from_turn + self.side_from_cornering * moving) * w
+        speed *= self.speed_gain * self.speed_scale
+        turn_rate *= self.turn_gain * self.turn_scale
+        return speed, side_speed + self.side_from_speed * v, turn_rate + self.veer * speed

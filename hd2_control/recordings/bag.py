@@ -42,6 +42,9 @@ class Bag:
                 topic = dataclasses.replace(known, count=known.count + topic.count)
             self.topics[topic.name] = topic
         encodings = {topic.encoding for topic in self.topics.values()}
+        with contextlib.suppress(KeyError, TypeError):
+            listed = self._metadata["topics_with_message_count"]
+            encodings = {t["topic_metadata"]["serialization_format"] for t in listed} or encodings
         if encodings and not encodings & {"cdr", "ros1"}:
             raise InputError(
                 f"{path} is in the unknown serialisation format '{min(encodings)}'. "

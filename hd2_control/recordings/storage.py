@@ -65,7 +65,9 @@ def open_storage(path: Path, stack: contextlib.ExitStack) -> Storage:
 def unreadable(path: Path, error: Exception) -> InputError:
     if isinstance(error, PermissionError):
         return InputError(f"Cannot read {path}: {error.strerror}. Check its permissions.")
-    remedy = "Try `rosbag reindex` on a copy." if path.suffix == ".bag" else "Copy or record it again."
+    remedy = (
+        "Try `rosbag reindex` on a copy." if path.suffix == ".bag" else "Copy or record it again."
+    )
     cause = str(error).rstrip(".") or type(error).__name__
     return InputError(f"{path} is corrupt or is not a bag ({cause:.120}). {remedy}")
 

@@ -1,0 +1,172 @@
+"""Robust least squares with priors, cross-validation and uncertainty, for either kind of model."""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.optimize import least_squares
+
+from hd2_control.kernels.state import Table, Vector
+
+Values = dict[str, float]
+
+_OUTLIER = 2.0  # standard deviations; beyond it the loss grows only linearly
+_TRUST = 0.25  # prior standard deviations over which the linearised problem holds
+_STEP = 5e-3  # of a finite difference, in prior standard deviations
+_FOLDS = 5
+_DISTINCT = 0.01  # share of an effect that no other unknown can imitate
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """A parameter to fit. With `log`, its prior and `spread` are on a logarithmic scale."""
+
+    name: str
+    start: float  # also the centre of its prior
+    spread: float  # the prior's standard deviation
+    low: float
+    high: float
+    log: bool = False
+
+    def encode(self, value: float) -> float:
+        value = min(max(value, self.low), self.high)
+        return float(np.log(value / self.start) if self.log else value - self.start) / self.spread
+
+    def decode(self, code: float) -> float:
+        shift = code * self.spread
+        value = self.start * np.exp(shift) if self.log else self.start + shift
+        return float(min(max(value, self.low), self.high))
+
+
+@dataclass(frozen=True)
+class Problem:
+    errors: Callable[[list[Values]], Table]  # a row for each model, in standard deviations
+    blocks: Any  # for each error, a stretch of time; errors of different ones are independent
+    weight: float  # of each error's loss, below 1 where windows overlap
+
+    def residuals(self, models: list[Values]) -> Table:
+        """Errors reshaped so that the sum of their squares is the robust loss."""
+        errors = np.nan_to_num(self.errors(models), nan=1e6, posinf=1e6, neginf=-1e6)
+        shrink = np.sqrt(2 * self.weight / (1 + np.sqrt(1 + (errors / _OUTLIER) ** 2)))
+        residuals: Table = errors * shrink
+        return residuals
+
+    def best_of(self, models: list[Values]) -> Values:
+        return models[int(np.argmin(np.square(self.residuals(models)).sum(axis=1)))]
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A model, and the problem made linear around it."""
+
+    problem: Problem
+    unknowns: Sequence[Unknown]
+    values: Values
+    residuals: Vector
+    jacobian: Table
+
+    def keeping(self, columns: list[int]) -> "Fit":
+        unknowns = [self.unknowns[column] for column in columns]
+        return dataclasses.replace(self, unknowns=unknowns, jacobian=self.jacobian[:, columns])
+
+    def is_distinct(self, column: int) -> bool:
+        """Whether the recording tells this unknown's effect from that of the ones before it."""
+        effect, others = self.jacobian[:, column], self.jacobian[:, :column]
+        ridge = others.T @ others + 1e-9 * np.eye(column)
+        own = effect - others @ np.linalg.solve(ridge, others.T @ effect)
+        return bool(own @ own > _DISTINCT * (effect @ effect))
+
+    def held_out_losses(self, trust: float = _TRUST) -> Vector:
+        """For each block, its loss under the best model of the other folds."""
+        jacobian, blocks = self.jacobian, self.problem.blocks
+        codes = np.array([unknown.encode(self.values[unknown.name]) for unknown in self.unknowns])
+        held_out = np.empty_like(self.residuals)
+        for fold in range(_FOLDS):
+            train = blocks % _FOLDS != fold
+            known = jacobian[train]
+            curvature = known.T @ known + np.eye(len(codes))
+            step = np.linalg.solve(curvature, -known.T @ self.residuals[train] - codes)
+            step /= max(np.abs(step).max() / trust, 1.0)
+            held_out[~train] = self.residuals[~train] + jacobian[~train] @ step
+        return np.bincount(blocks, held_out**2).astype(float)
+
+    def covariance(self) -> Table:
+        """Of the codes. The sandwich estimate holds when errors correlate within a block."""
+        count = len(self.unknowns)
+        scores = np.zeros((self.problem.blocks.max() + 1, count))
+        np.add.at(scores, self.problem.blocks, self.jacobian * self.residuals[:, None])
+        inverse = np.linalg.inv(self.jacobian.T @ self.jacobian + np.eye(count))
+        covariance: Table = inverse @ (scores.T @ scores + np.eye(count)) @ inverse
+        return covariance
+
+    def deviations(self) -> Values:
+        """The standard deviation of each unknown, in its own unit."""
+        return {
+            unknown.name: float(size * unknown.spread)
+            * (self.values[unknown.name] if unknown.log else 1.0)
+            for unknown, size in zip(
+                self.unknowns, np.sqrt(self.covariance().diagonal()), strict=True
+            )
+        }
+
+    def draw(self, rng: np.random.Generator, widening: float) -> Values:
+        """A model that the recording cannot rule out."""
+        shifts = rng.multivariate_normal(
+            np.zeros(len(self.unknowns)), self.covariance(), method="eigh"
+        )
+        return self.values | {
+            unknown.name: unknown.decode(unknown.encode(self.values[unknown.name]) + shift)
+            for unknown, shift in zip(
+                self.unknowns, np.clip(widening * shifts, -1.5, 1.5), strict=True
+            )
+        }
+
+
+def linearise(problem: Problem, unknowns: Sequence[Unknown], values: Values) -> Fit:
+    values = {unknown.name: unknown.start for unknown in unknowns} | values
+    models, steps = [values], []
+    for unknown in unknowns:
+        code = unknown.encode(values[unknown.name])
+        steps.append(_STEP if code + _STEP < unknown.encode(unknown.high) else -_STEP)
+        models.append(values | {unknown.name: unknown.decode(code + steps[-1])})
+    residuals = problem.residuals(models)
+    return Fit(problem, unknowns, values, residuals[0], (residuals[1:] - residuals[0]).T / steps)
+
+
+def solve(problem: Problem, unknowns: Sequence[Unknown], values: Values, steps: int = 12) -> Fit:
+    """Refine `unknowns` from `values`, which may also fix other parameters."""
+
+    def model(codes: Vector) -> Values:
+        return values | {u.name: u.decode(code) for u, code in zip(unknowns, codes, strict=True)}
+
+    solution = least_squares(
+        lambda codes: np.r_[problem.residuals([model(codes)])[0], codes],
+        [unknown.encode(values.get(unknown.name, unknown.start)) for unknown in unknowns],
+        lambda codes: np.vstack(
+            [linearise(problem, unknowns, model(codes)).jacobian, np.eye(len(codes))]
+        ),
+        bounds=([u.encode(u.low) for u in unknowns], [u.encode(u.high) for u in unknowns]),
+        ftol=2e-4,
+        max_nfev=steps,
+    )
+    count = len(solution.fun) - len(unknowns)
+    return Fit(problem, unknowns, model(solution.x), solution.fun[:count], solution.jac[:count])
+
+
+def is_supported(richer: Vector, simpler: Vector) -> bool:
+    """Whether held-out losses by block favour the richer model by more than chance."""
+    gains = simpler - richer
+    return bool(gains.sum() > max(0.7 * np.sqrt(len(gains)) * gains.std(), 0.005 * simpler.sum()))
+
+
+def robust_deviation(errors: Any, floor: float = 1e-6) -> float:
+    """The standard deviation of zero-mean errors, blind to the worst fifth."""
+    return max(float(np.quantile(np.abs(errors), 0.8)) / 1.28, floor) if np.size(errors) else floor
+
+
+def trimmed_rms(errors: Any, floor: float = 1e-6) -> float:
+    """The RMS with the worst hundredth clipped. Unlike `robust_deviation`, it sees transients."""
+    sizes = np.abs(errors)
+    return max(float(np.sqrt(np.mean(np.minimum(sizes, np.quantile(sizes, 0.99)) ** 2))), floor)

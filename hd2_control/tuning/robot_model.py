@@ -1,0 +1,58 @@
+"""What a fit to a recording provides, at either level."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+
+from hd2_control.kernels.state import Table, Vector
+from hd2_control.plants.plant import PlantParameters
+from hd2_control.simulation.open_loop import CommandTape
+from hd2_control.tuning.fitting import Fit, Values
+
+GROUND_HOLD = 2.0  # s of the recording behind each row of a fitted ground table
+BLOCK = 3.0  # s; errors further apart than this count as independent
+
+
+class RobotModel(ABC):
+    fit: Fit
+    tape: CommandTape  # the whole recording's commands, as the plant takes them
+
+    @abstractmethod
+    def plant(self, values: Values) -> PlantParameters:
+        """The plant with these parameters."""
+
+    @abstractmethod
+    def stressed(self, values: Values, extra_delay: float, gain: float) -> Values:
+        """The same robot with more delay, and this many times as responsive."""
+
+    def closed_loop_values(self, values: Values) -> Values:
+        """The same robot as our controller would meet it."""
+        return values
+
+    @abstractmethod
+    def ground(self) -> Table:
+        """How the ground changed along the recording."""
+
+    @abstractmethod
+    def response_time(self, values: Values) -> float:
+        """Delay plus lag of the turn rate, in seconds."""
+
+    @abstractmethod
+    def robot_parameters(self) -> dict[str, Any]:
+        """What the controller should believe: members of `robot`."""
+
+
+def blocks_of(times: Vector) -> Any:
+    return np.unique(times // BLOCK, return_inverse=True)[1]
+
+
+def local_slopes(times: Vector, regressors: Table, errors: Vector, spread: Vector) -> Table:
+    """Regress errors within each `GROUND_HOLD`. A prior of `spread` holds weak stretches at 0."""
+    stretch = np.unique(times // GROUND_HOLD, return_inverse=True)[1]
+    count, size = stretch.max() + 1, regressors.shape[1]
+    curvature, pull = np.zeros((count, size, size)), np.zeros((count, size))
+    np.add.at(curvature, stretch, regressors[:, :, None] * regressors[:, None, :])
+    np.add.at(pull, stretch, regressors * errors[:, None])
+    slopes: Table = np.linalg.solve(curvature + np.diag(spread**-2.0), pull[..., None])[..., 0]
+    return slopes

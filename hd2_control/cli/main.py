@@ -2,7 +2,7 @@
 
 import typer
 
-from hd2_control.cli import commissioning, driving, tuning
+from hd2_control.cli import commissioning, demo, driving, recordings, tuning
 from hd2_control.cli.terminal import reporting_errors
 
 app = typer.Typer(
@@ -13,5 +13,6 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-for command in (*driving.COMMANDS, *tuning.COMMANDS, *commissioning.COMMANDS):
-    app.command()(reporting_errors(command))
+for module in (demo, driving, recordings, tuning, commissioning):
+    for command in module.COMMANDS:
+        app.command()(reporting_errors(command))

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from hd2_control.simulation.settings import Settings
 
 Scenario = Annotated[str, Argument(help="A shipped scenario such as field, or a YAML file.")]
-Recording = Annotated[Path, Argument(help="A rosbag2 folder, .mcap, .db3 or ROS 1 .bag.")]
 Controller = Annotated[str | None, Option(help="The controller; nioc by default.")]
 Params = Annotated[list[Path] | None, Option(help="A ROS parameter file. Repeatable.")]
 Changes = Annotated[
@@ -41,6 +40,14 @@ def gather_overrides(changes: list[str] | None, **named: Any) -> dict[str, Any]:
             raise InputError(f"--set {change} has no value. Write --set NAME=VALUE.")
         overrides[name.removesuffix(":").strip()] = value
     return overrides | {name.replace("__", "."): v for name, v in named.items() if v is not None}
+
+
+def given_names(params: list[Path] | None, changes: list[str] | None) -> list[str]:
+    """The parameters that the user set, in files or with --set."""
+    from hd2_control.simulation.parameter_files import read_parameters
+
+    in_files = [name for path in params or [] for name in read_parameters(path)]
+    return [*in_files, *gather_overrides(changes)]
 
 
 def check_outputs(*paths: Path | None, keep: list[Path] | None = None) -> None:

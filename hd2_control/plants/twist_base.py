@@ -1,12 +1,12 @@
 """Any base that takes a twist. Each axis is a chain, and then the two couple:
 
-    command -> delay -> limit -> dead zone -> acceleration limit -> track limits -> lag -> v, ω
+    command -> delay -> limit -> dead zone -> rate limit -> track limits -> lag -> v, ω
 
     speed      = speed_gain × (v + high-order terms)
     turn rate  = turn_gain × (ω + high-order terms)
     side speed = high-order terms
 
-The terms are products of states and their sigmoids, as in a RHONN. Tuning from a bag fits all of it.
+The terms are products of states and their sigmoids, as in a RHONN.
 """
 
 from typing import Any, ClassVar, NamedTuple

@@ -11,13 +11,13 @@ from hd2_control.recordings.csv_file import CsvFile
 from hd2_control.recordings.drive import (
     CommandKind,
     Drive,
-    RecordingParameters,
     finite_rows,
     in_order,
     is_fresh,
     unwrapped,
 )
 from hd2_control.recordings.messages import yaw_of
+from hd2_control.simulation.recording_parameters import RecordingParameters
 
 _COMMAND = "(.*_)?(cmd|command|commanded)(_.*)?"
 _SOURCE = "((icp|odom|gt|mocap|slam|robot|base)_)?"
@@ -73,7 +73,13 @@ _COMMANDS: dict[CommandKind, tuple[str, str]] = {
 }
 _UNITS = {  # as a name's last word, with the factor to SI
     **dict.fromkeys(["s", "sec", "m", "rad", "m_s", "rad_s", "mps"], 1.0),
-    "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "mm": 1e-3, "cm": 1e-2, "mm_s": 1e-3, "cm_s": 1e-2,
+    "ms": 1e-3,
+    "us": 1e-6,
+    "ns": 1e-9,
+    "mm": 1e-3,
+    "cm": 1e-2,
+    "mm_s": 1e-3,
+    "cm_s": 1e-2,
     **dict.fromkeys(["deg", "degrees", "deg_s"], np.pi / 180),
 }
 _UNIT_SUFFIX = re.compile(f"(.+?)(?:_({'|'.join(_UNITS)}))?")

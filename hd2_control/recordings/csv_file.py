@@ -24,7 +24,7 @@ class CsvFile:
         opening = list(itertools.islice(self._lines(), _PREAMBLE_LINES))
         self._separator = max(_SEPARATORS, key=lambda mark: _count_numbers(opening, mark))
         rows = [_cells([line], self._separator) for line in opening]
-        candidates = []
+        candidates: list[tuple[int, int, list[str]]] = []
         for index, row in enumerate(map(next, rows)):
             if any(_NUMBER.fullmatch(cell) for cell in row[:_MIN_COLUMNS]) and candidates:
                 break

@@ -28,11 +28,11 @@ def decoder(topic: Topic) -> Callable[[bytes], Rows]:
     """Poses give x, y and heading; twists and arrays give a pair; a JointState gives the
     left and right velocity, then the left and right effort."""
     name, type_name = topic.name, topic.type_name
+    is_odometry = type_name == messages.ODOMETRY and topic.encoding == "cdr"
 
     def decode(data: bytes) -> Rows:
-        if type_name == messages.ODOMETRY and topic.encoding == "cdr":
-            if data[:2] == _CDR_LITTLE_ENDIAN:
-                return [(name, *_odometry(data))]
+        if is_odometry and data[:2] == _CDR_LITTLE_ENDIAN:
+            return [(name, *_odometry(data))]
         message = deserialise(data, topic)
         if type_name == TF:
             return [_transform(name, transform) for transform in message.transforms]

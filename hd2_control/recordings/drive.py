@@ -6,20 +6,8 @@ from typing import Literal
 import numpy as np
 
 from hd2_control.kernels.state import Table, Vector
-from hd2_control.parameters import Parameters, parameter
 
 CommandKind = Literal["twist", "track_speeds", "voltage"]
-
-
-class RecordingParameters(Parameters):
-    """How to read a recording, where that cannot be found unaided."""
-
-    command_topic: str = parameter("", "", "Topic of the commands.")
-    pose_topic: str = parameter("", "", "Topic of the poses, or `/tf:parent->child`.")
-    columns: str = parameter("", "", "CSV: `ROLE=COLUMN` pairs, separated by commas.")
-    where: str = parameter("", "", "CSV: use only the poses of rows with `COLUMN=VALUE`.")
-    wheel_radius: float = parameter(0.0, "m", "For track speed commands; 0 fits it.", (0, 5))
-    wheel_separation: float = parameter(0.0, "m", "Likewise.", (0, 20))
 
 
 @dataclass(frozen=True)
@@ -33,6 +21,8 @@ class Drive:
     encoders: Table | None  # left and right speed in rad/s
     sources: dict[str, str]  # the topic or columns of each
     notes: list[str] = field(default_factory=list)
+    stamped_commands: bool = False  # they were TwistStamped
+    wheel_separation: float = 0.0  # m with which the base turns a twist into track speeds, if known
 
 
 def finite_rows(table: Table) -> Table:

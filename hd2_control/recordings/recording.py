@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from hd2_control.kernels.state import Table
 from hd2_control.recordings import columns, topics
 from hd2_control.recordings.bag import Bag
 from hd2_control.recordings.csv_file import CsvFile
-from hd2_control.recordings.drive import Drive, RecordingParameters
+from hd2_control.recordings.drive import Drive
+from hd2_control.simulation.recording_parameters import RecordingParameters
 
 MAX_HOURS = 12
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
@@ -49,6 +51,13 @@ class Recording:
                 rate = topic.count / part.duration if part.duration > 0 else 0.0
                 found.append(TopicSummary(topic.name, topic.type_name, topic.count, rate))
         return found
+
+    def notes(self) -> list[str]:
+        return [note for part in self.parts if isinstance(part, Bag) for note in part.notes]
+
+    def settings(self) -> dict[str, Any]:
+        """The controller's parameters in the last bag, if our recorder made it."""
+        return self.parts[-1].settings if isinstance(self.parts[-1], Bag) else {}
 
     def drive(self, wanted: RecordingParameters) -> Drive:
         drives = [
@@ -97,6 +106,7 @@ def _joined(drives: list[Drive]) -> Drive:
         np.vstack(encoders) if encoders else None,
         drives[0].sources,
         [note for drive in drives for note in drive.notes],
+        drives[0].stamped_commands,
     )
 
 

@@ -146,7 +146,9 @@ class _Sqlite(Storage):
         self._database = stack.enter_context(contextlib.closing(connection))
         self._database.execute("PRAGMA writable_schema = ON")  # accept a file that was cut short
         query = "SELECT id, name, type, serialization_format FROM topics"
-        self._kinds = {row[0]: row[1:] for row in self._database.execute(query)}
+        self._kinds: dict[int, tuple[str, str, str]] = {
+            row[0]: row[1:] for row in self._database.execute(query)
+        }
         counts: Counter[int] = Counter()
         first, last = 2**63, 0
         for topic_id, time_ns in self._rows("SELECT topic_id, timestamp FROM messages"):

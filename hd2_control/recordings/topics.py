@@ -11,12 +11,12 @@ from hd2_control.recordings.bag import Bag, Series
 from hd2_control.recordings.drive import (
     CommandKind,
     Drive,
-    RecordingParameters,
     finite_rows,
     in_order,
     unwrapped,
 )
 from hd2_control.recordings.storage import Topic
+from hd2_control.simulation.recording_parameters import RecordingParameters
 
 # Patterns for the last part of a name, the likeliest first.
 _COMMAND_NAMES = ("motor_voltage", "cmd_vel(_unstamped)?", ".*(cmd|command|volt).*", ".*")
@@ -42,8 +42,8 @@ def read_drive(bag: Bag, wanted: RecordingParameters) -> Drive:
     is_effort = kind == "voltage" and command.type_name == messages.JOINT_STATE
     commands = _usable(series, command.name, [4, 5] if is_effort else [2, 3])
     # Our controller stamps each command with the measurement that it answers.
-    answers_poses = offset is not None and np.isin(commands[:, 1], poses[:, 1]).mean() > 0.9
-    commands[:, 0] = commands[:, 1] + offset if answers_poses else commands[:, 0]
+    if offset is not None and np.isin(commands[:, 1], poses[:, 1]).mean() > 0.9:
+        commands[:, 0] = commands[:, 1] + offset
 
     sources = {"commands": command.name, "poses": pose_name}
     encoders = None
@@ -60,6 +60,7 @@ def read_drive(bag: Bag, wanted: RecordingParameters) -> Drive:
         encoders,
         sources,
         bag.notes,
+        stamped_commands=command.type_name == messages.TWIST_STAMPED,
     )
 
 
@@ -153,7 +154,8 @@ def _tf_poses(series: Series, topic: str, asked: str) -> tuple[str, Table]:
         bases = [frame for frame in bases if parents[frame][0] not in bases] or list(parents)
         child = bases[0] if len(bases) == 1 else ""
         root = parents[child][0] if child else ""
-    chain, frame = [], child
+    chain: list[Table] = []
+    frame = child
     while frame != root and frame in parents and len(chain) < len(parents):
         frame, name = parents[frame]
         chain.append(series[name])

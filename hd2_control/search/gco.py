@@ -6,7 +6,7 @@ so that it can be scored at once.
 
 import numpy as np
 
-from hd2_control.search.optimiser import Array
+from hd2_control.search.optimiser import Array, Flags
 
 _INITIAL_LIFE, _MAX_LIFE, _LIFE_STEP = 70.0, 100.0, 10.0
 
@@ -39,10 +39,7 @@ class Gco:
             return self.cells.copy()
         cloned = self._rng.uniform(0, _MAX_LIFE, len(self.cells)) < self.life
         self.multiplicity = np.maximum(self.multiplicity + np.where(cloned, 1, -1), 1)
-        base, plus, minus = self.cells[self._draw_parents()]
-        crossed = self._rng.random(self.cells.shape) < self._crossover_ratio
-        donors = np.clip(base + self._mutation_factor * (plus - minus), 0.0, 1.0)
-        self._mutants = np.where(crossed, donors, self.cells)
+        self._mutants = self._mutate()
         return self._mutants.copy()
 
     def tell(self, costs: Array) -> None:
@@ -51,15 +48,29 @@ class Gco:
             self.costs, self._scored = costs, True
             return
         better = costs < self.costs
+        self._learn(better, costs)
         self.cells[better], self.costs[better] = self._mutants[better], costs[better]
         self.multiplicity[better] = 1  # leadership is temporary
         self.life[better] += _LIFE_STEP
         # The light zone: every cell ages, and affinity buys life back.
         self.life = np.clip(self.life + _LIFE_STEP * (self._affinity() - 1.0), 0.0, _MAX_LIFE)
 
+    def to_beat(self) -> Array:
+        """For each point of the last `ask`, the cost from which its exact value stops mattering."""
+        return self.costs.copy()
+
     def best(self) -> tuple[Array, float]:
         index = np.argmin(self.costs)
         return self.cells[index].copy(), float(self.costs[index])
+
+    def _mutate(self) -> Array:
+        base, plus, minus = self.cells[self._draw_parents()]
+        crossed = self._rng.random(self.cells.shape) < self._crossover_ratio
+        donors = np.clip(base + self._mutation_factor * (plus - minus), 0.0, 1.0)
+        return np.where(crossed, donors, self.cells)
+
+    def _learn(self, better: Flags, costs: Array) -> None:
+        """Before the `better` mutants replace their cells. The published GCO learns nothing."""
 
     def _draw_parents(self) -> np.ndarray:
         """Three distinct cells for each mutant, drawn in proportion to multiplicity."""

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from hd2_control.kernels.arrays import store_lanes
 from hd2_control.kernels.compiler import entry_point, kernel
 from hd2_control.kernels.lanes import LANES, Lanes
 from hd2_control.kernels.measurement import Measurement
 from hd2_control.kernels.state import State, Table, Vector
+from hd2_control.kernels.tables import write_block
 from hd2_control.plants.plant import Plant, PlantParameters
 
 OUTPUTS = 5  # x, y, heading, left and right encoder speed
@@ -32,7 +32,7 @@ class _OpenLoop(State):
                 part = positions[index] - step
                 for column in range(OUTPUTS):
                     value = before[column] + part * (after[column] - before[column])
-                    store_lanes(out[index * OUTPUTS + column], value)
+                    write_block(out[index * OUTPUTS + column], 0, value)
                 index += 1
 
     @kernel

@@ -22,6 +22,7 @@ from hd2_control.simulation.episode import (
     draw_noise,
     random_streams,
 )
+from hd2_control.simulation.recording_parameters import RecordingParameters
 from hd2_control.simulation.references import ReferenceParameters
 from hd2_control.simulation.settings_tree import SettingsTree
 
@@ -44,6 +45,9 @@ class RecorderParameters(Parameters):
 class TunerParameters(Parameters):
     """The search, and the tuner node."""
 
+    optimiser: Literal["adaptive_gco", "gco"] = parameter(
+        "adaptive_gco", "", "The self-adapting GCO, or GCO as published."
+    )
     cells: int = parameter(30, "", "Population of GCO.", (4, 10_000))
     iterations: int = parameter(150, "", "Generations of GCO.", (0, 1_000_000))
     episodes: int = parameter(6, "", "Episodes on the path that score a candidate.", (1, 1000))
@@ -51,8 +55,6 @@ class TunerParameters(Parameters):
         0.005, "1/V", "Cost of each volt of RMS command change for each sample.", (0, 10)
     )
     threads: int = parameter(0, "", "Threads that score candidates; 0 uses every core.", (0, 1024))
-    command_topic: str = parameter("", "", "Command topic in the bag; empty finds it.")
-    pose_topic: str = parameter("", "", "Pose topic in the bag; empty finds it.")
     bag: str = parameter("", "", "Node: the bag to tune from.")
     out: str = parameter("gains.yaml", "", "Node: the parameter file to write.")
     once: bool = parameter(False, "", "Node: tune at start-up and then exit.")
@@ -88,6 +90,7 @@ class _Common(SettingsTree):
     ground: GroundParameters = GroundParameters()
     bridge: BridgeParameters = BridgeParameters()
     recorder: RecorderParameters = RecorderParameters()
+    recording: RecordingParameters = RecordingParameters()
     tuner: TunerParameters = TunerParameters()
     provenance: Provenance = Provenance()
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from hd2_control.errors import InputError
 from hd2_control.kernels.state import Vector
-from hd2_control.recordings.drive import Drive, RecordingParameters
+from hd2_control.recordings.drive import Drive
+from hd2_control.simulation.recording_parameters import RecordingParameters
 from hd2_control.tuning import screening
 from hd2_control.tuning.fitting import robust_deviation, trimmed_rms
 from hd2_control.tuning.robot_model import RobotModel

@@ -16,6 +16,7 @@ from hd2_control.simulation.episode import Episode
 from hd2_control.simulation.settings import Settings
 
 _VOLTS_PER_TRACK_SPEED = 22.0  # V s/m on the HD2; prices twist chatter like voltage chatter
+_DIVERGED = 1e6  # the score of a run that ends in NaN
 _OFFSET_WEIGHT = 0.5  # of an episode that starts beside the path, against one that starts on it
 
 
@@ -54,14 +55,25 @@ class Objective:
         loop.memory[:] = start.memory
         loop.controller.gains.assign(dict(zip(self.names, block.T, strict=True)))
         loop.run(episode.reference, episode.ground, episode.noise, NO_TRACE)
-        cost: Vector = loop.rig.rmse().total + self._chatter_cost(*loop.rig.chatter())
-        return cost
+        return _cost(loop, self._settings)
 
-    def _chatter_cost(self, first: Vector, second: Vector) -> Vector:
-        robot = self._settings.robot
-        if robot.takes_twist:
-            volts = _VOLTS_PER_TRACK_SPEED * np.hypot(first, robot.gauge / 2 * second)
-        else:
-            volts = np.hypot(first, second) / np.sqrt(2)
-        cost: Vector = self._settings.tuner.chatter_weight * volts
-        return cost
+
+def score_episodes(settings: Settings, episodes: Sequence[Episode]) -> tuple[Vector, Vector]:
+    """The cost and the total RMSE of these gains in each episode."""
+    controller, scores = settings.new_controller(), []
+    for episode in episodes:
+        loop = new_loop(episode, controller)
+        loop.run(episode.reference, episode.ground, episode.noise, NO_TRACE)
+        scores.append((_cost(loop, settings)[0], loop.rig.rmse().total[0]))
+    costs, errors = np.nan_to_num(scores, nan=_DIVERGED, posinf=_DIVERGED).T
+    return costs, errors
+
+
+def _cost(loop: Loop, settings: Settings) -> Vector:
+    first, second = loop.rig.chatter()
+    if settings.robot.takes_twist:
+        volts = _VOLTS_PER_TRACK_SPEED * np.hypot(first, settings.robot.gauge / 2 * second)
+    else:
+        volts = np.hypot(first, second) / np.sqrt(2)
+    cost: Vector = loop.rig.rmse().total + settings.tuner.chatter_weight * volts
+    return cost

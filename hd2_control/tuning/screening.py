@@ -3,11 +3,13 @@
 import dataclasses
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hd2_control.errors import InputError
 from hd2_control.kernels.state import Table, Vector
-from hd2_control.recordings.drive import Drive, RecordingParameters
+from hd2_control.recordings.drive import Drive
 from hd2_control.simulation.open_loop import mean_commands
+from hd2_control.simulation.recording_parameters import RecordingParameters
 from hd2_control.tuning.fitting import robust_deviation
 from hd2_control.tuning.windows import HORIZON, MAX_GAP, Windows, windows_of
 
@@ -58,7 +60,7 @@ def commanded_windows(drive: Drive, horizon: float = HORIZON) -> Windows:
     return windows[keep]
 
 
-def _overlaps(windows: Windows, times: Vector) -> Vector:
+def _overlaps(windows: Windows, times: Vector) -> NDArray[np.bool_]:
     return np.searchsorted(times, windows.end + MAX_GAP) > np.searchsorted(times, windows.start)
 
 
@@ -157,7 +159,7 @@ def rough_gains(drive: Drive, windows: Windows) -> tuple[float, float]:
 def with_twist_commands(drive: Drive, given: RecordingParameters) -> Drive:
     """Turn track speed commands into twists, by the given geometry or else a fitted one."""
     if drive.kind != "track_speeds":
-        return drive
+        return dataclasses.replace(drive, wheel_separation=given.wheel_separation)
     radius, separation, notes = given.wheel_radius, given.wheel_separation, drive.notes
     if not (radius and separation):
         speed_gain, turn_gain = rough_gains(drive, commanded_windows(drive))
@@ -169,4 +171,6 @@ def with_twist_commands(drive: Drive, given: RecordingParameters) -> Drive:
         )
         notes = [*notes, note]
     commands = as_twist(drive) * np.array([1.0, radius, radius / separation])
-    return dataclasses.replace(drive, kind="twist", commands=commands, notes=notes)
+    return dataclasses.replace(
+        drive, kind="twist", commands=commands, notes=notes, wheel_separation=separation
+    )

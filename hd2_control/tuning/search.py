@@ -11,6 +11,7 @@ import numpy as np
 
 from hd2_control.control import CONTROLLERS
 from hd2_control.errors import InputError
+from hd2_control.search.adaptive_gco import AdaptiveGco
 from hd2_control.search.gco import Gco
 from hd2_control.search.optimiser import LogSpace, minimise
 from hd2_control.simulation.episode import Episode, Purpose
@@ -71,7 +72,8 @@ def search_gains(
     ranges = settings.gains.search_ranges()
     space = LogSpace(*np.array(list(ranges.values()), dtype=float).T)
     start = np.array([getattr(settings.gains, name) for name in ranges])
-    optimiser = Gco(len(ranges), budget.cells, settings.seed, space.point(start))
+    kind = Gco if budget.optimiser == "gco" else AdaptiveGco
+    optimiser = kind(len(ranges), budget.cells, settings.seed, space.point(start))
 
     def keep_going(generation: int, best_cost: float) -> bool:
         monitor.on_progress("Searching", (generation + 1) / (budget.iterations + 1), best_cost)

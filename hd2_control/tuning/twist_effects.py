@@ -85,7 +85,11 @@ def _track_limit(largest: float) -> Effect:
 
 def _dead_zone(axis: str, typical: float) -> Effect:
     unknown = Unknown(f"{axis}_dead_zone", 0.0, 0.1 * typical, 0.0, 0.5 * typical)
-    return Effect([unknown], lambda values: [{unknown.name: 0.02 * typical}])
+    return Effect(
+        [unknown],
+        lambda values: [{unknown.name: 0.02 * typical}],
+        lambda values: values[unknown.name] > 0.005 * typical,
+    )
 
 
 def _saturation(axis: str, largest: float, sizes: Table) -> Effect:
@@ -94,7 +98,7 @@ def _saturation(axis: str, largest: float, sizes: Table) -> Effect:
     def is_seen(values: Values) -> bool:
         """A plateau needs different commands on it; one level could be any other error."""
         beyond = sizes[sizes > values[name]]
-        return len(beyond) > 2 and np.quantile(beyond, 0.9) > 1.15 * values[name]
+        return len(beyond) > 2 and float(np.quantile(beyond, 0.9)) > 1.15 * values[name]
 
     trials = [{name: largest * share} for share in (0.5, 0.7, 0.85, 0.95)]
     return Effect([_limit(name, largest)], lambda values: trials, is_seen)

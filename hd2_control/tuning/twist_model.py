@@ -116,15 +116,15 @@ class TwistModel(RobotModel):
         }
 
     def typical_gains(self) -> tuple[float, float]:
-        """Achieved over commanded, on a steady curve at half of the usual turn rate."""
-        commands = np.array(
-            [[0.0, *self._typical * [1.0, 0.5]], [30.0, *self._typical * [1.0, -0.5]]]
-        )
-        tape = CommandTape(commands, 0.0, 60.0, _PERIOD)
-        (poses,) = tape.play([self.plant(self.fit.values)], np.array([29.9, 30.0, 59.9, 60.0]))
-        steps = (poses[1::2] - poses[::2]) / 0.1
-        speed, turn_rate = np.hypot(*steps[:, :2].T).mean(), steps[0, 2] - steps[1, 2]
-        return float(speed / self._typical[0]), float(turn_rate / self._typical[1])
+        """Achieved over commanded: driving straight, and on slow curves to either side."""
+        speed, turn_rate = self._typical[0], max(self._typical[1] / 2, self._largest[1] / 2)
+        probes = np.array([[0, speed, 0], [30, speed / 2, turn_rate], [60, speed / 2, -turn_rate]])
+        settled = np.array([29.0, 30.0, 59.0, 60.0, 89.0, 90.0])
+        tape = CommandTape(probes, 0.0, 90.0, _PERIOD)
+        straight, left, right = np.diff(
+            tape.play([self.plant(self.fit.values)], settled)[0], axis=0
+        )[::2]
+        return float(np.hypot(*straight[:2]) / speed), float((left - right)[2] / (2 * turn_rate))
 
     def _effective_lags(self, plant: TwistBaseParameters) -> list[float]:
         """Each lag, plus the mean time that its acceleration limit adds to a small correction."""

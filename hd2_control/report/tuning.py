@@ -1,0 +1,83 @@
+"""Report sections on a fitted model and on a search."""
+
+import numpy as np
+
+from hd2_control.report.page import Section, draw_line, new_plot
+from hd2_control.tuning.from_recording import Tuning
+from hd2_control.tuning.identification import Holdout, Identification
+from hd2_control.tuning.search import SearchResult
+from hd2_control.tuning.summary import describe_model
+
+
+def model_sections(found: Identification) -> list[Section]:
+    described = describe_model(found)
+    sources = "; ".join(f"{role} from {name}" for role, name in found.drive.sources.items())
+    table = [("Parameter (SI units)", "Value", "± 1 sd")]
+    table += [(name, e["value"], e["sd"]) for name, e in described["model"].items()]
+    text = " ".join([f"Fitted to the whole recording: {sources}.", *found.drive.notes])
+    sections = [Section("Fitted model", text, table)]
+    if found.holdout:
+        sections.append(_holdout_section(found.holdout))
+    if multipliers := described.get("diff_drive_controller"):
+        text = "Multiply the values that were in use during the recording by these."
+        rows = [("Parameter", "Factor"), *multipliers.items()]
+        sections.append(Section("For diff_drive_controller", text, rows))
+    return sections
+
+
+def _holdout_section(holdout: Holdout) -> Section:
+    measured, plots = holdout.measured, []
+    after_gap = np.r_[False, np.diff(measured.start) > 1.0]
+    for title, unit, real, predicted in (
+        ("Distance in the next second", "m", measured.moved.real, holdout.moved.real),
+        ("Turn in the next second", "rad", measured.turned, holdout.turned),
+    ):
+        plots.append(new_plot(title, "time in the recording (s)", unit))
+        real, predicted = (np.where(after_gap, np.nan, values) for values in (real, predicted))
+        draw_line(plots[-1], measured.start, real, "measured", color="0.7", linewidth=2.5)
+        draw_line(plots[-1], measured.start, predicted, "model")
+    table = [
+        ("RMS error after 1 s", "Position (m)", "Heading (rad)"),
+        ("Model", *holdout.scores().values()),
+        ("Predicting no motion", *holdout.scores_standing_still().values()),
+    ]
+    text = "A model fitted to the first 70% of the recording predicts the rest from commands alone."
+    return Section("Model fit on held-out time", text, table, plots)
+
+
+def search_section(search: SearchResult, before: dict[str, float]) -> Section:
+    """`before` are the gains that the search started from."""
+    axes = new_plot("GCO convergence", "generation", "best cost")
+    draw_line(axes, np.arange(len(search.history)), search.history)
+    axes.set_ylim(bottom=0)
+    gains = search.settings.gains
+    table = [("Gain", "Before", "After")]
+    rows = [(name, before[name], getattr(gains, name)) for name in gains.search_ranges()]
+    text = (
+        f"{search.evaluations} candidates in {search.seconds:.1f} s. The cost is the total RMSE "
+        "plus a price on command chatter."
+    )
+    return Section("Search", text, [*table, *rows], [axes])
+
+
+def tuning_sections(tuning: Tuning) -> list[Section]:
+    verdict = tuning.verdict
+    table = [
+        ("Mean cost", "Existing gains", "Searched gains"),
+        ("Unseen robots and paths", verdict.existing.mean(), verdict.tuned.mean()),
+        (
+            "Extra delay and gain error",
+            verdict.existing_stressed.mean(),
+            verdict.tuned_stressed.mean(),
+        ),
+    ]
+    low, high = verdict.predicted_range
+    outcome = (
+        "The searched gains were written." if tuning.accepted else "The existing gains were kept."
+    )
+    text = f"{outcome} Expect a total RMSE between {low:.3g} and {high:.3g} on paths like these."
+    return [
+        Section("Verification, simulated", text, table),
+        search_section(tuning.search, dict(tuning.existing.gains)),
+        *model_sections(tuning.found),
+    ]

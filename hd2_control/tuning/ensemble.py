@@ -1,0 +1,80 @@
+"""Episodes on robots that the recording cannot tell from the real one."""
+
+import numpy as np
+
+from hd2_control.kernels.delay_line import MAX_DELAY_SAMPLES
+from hd2_control.simulation import references
+from hd2_control.simulation.episode import Episode, Purpose, draw_noise, random_streams
+from hd2_control.simulation.references import ReferenceParameters
+from hd2_control.tuning import screening
+from hd2_control.tuning.fitting import Values
+from hd2_control.tuning.identification import Identification
+from hd2_control.tuning.robot_model import GROUND_HOLD
+
+_WIDENING = 2.0  # of the fit's own uncertainty, which ignores what the model lacks
+_SAMPLES, _DURATIONS = 1500, (12.0, 30.0)  # of an episode; s
+_QUIETEST = (0.0005, 0.001)  # m, rad: no sensor is trusted beyond this
+_STRESS_DELAY, _STRESS_GAIN = 0.3, 0.25  # shares of the response time, and of the gain
+
+
+class Ensemble:
+    def __init__(self, found: Identification, seed: int) -> None:
+        self._found, self._seed = found, seed
+        self._ground = found.model.ground()
+        self._period_ns = round(found.period * 1e9)
+        self.reference = _like_recorded(found)
+
+    def members(self, purpose: Purpose, count: int) -> list[Episode]:
+        """Each has its own draw of the parameters, path, stretch of ground and noise."""
+        model, episodes = self._found.model, []
+        for index in range(count):
+            rng = random_streams(self._seed, purpose, index)[1].spawn(1)[0]
+            episodes.append(self._episode(model.fit.draw(rng, _WIDENING), purpose, index))
+        return episodes
+
+    def stressed(self, purpose: Purpose, severity: float) -> list[Episode]:
+        """The best fit made later and stronger, and made later and weaker."""
+        model = self._found.model
+        response = min(model.response_time(model.fit.values), 1.0)
+        delay = severity * max(_STRESS_DELAY * response, self._found.period / 2)
+        gains = (1 + severity * _STRESS_GAIN, 1 / (1 + severity * _STRESS_GAIN))
+        return [
+            self._episode(model.stressed(model.fit.values, delay, gain), purpose, 10_000 + index)
+            for index, gain in enumerate(gains)
+        ]
+
+    def _episode(self, values: Values, purpose: Purpose, index: int) -> Episode:
+        found = self._found
+        path_rng, ground_rng, noise_rng = random_streams(self._seed, purpose, index)
+        longest = MAX_DELAY_SAMPLES * found.period
+        values = found.model.closed_loop_values(values)
+        values = {k: min(v, longest) if k.endswith("delay") else v for k, v in values.items()}
+        # The ground changes as it did in the recording, from a random point and in either order.
+        rows = ground_rng.integers(len(self._ground)) + ground_rng.choice([-1, 1]) * np.arange(
+            int(self.reference.duration / GROUND_HOLD) + 1
+        )
+        noise = np.maximum([found.position_noise, found.heading_noise], _QUIETEST)
+        steps = round(self.reference.duration / found.period)
+        return Episode(
+            plant=found.model.plant(values),
+            period_ns=self._period_ns,
+            reference=references.generate(self.reference, path_rng),
+            ground=self._ground.take(rows, axis=0, mode="wrap"),
+            ground_hold=GROUND_HOLD,
+            noise=draw_noise(steps, noise[0], noise[1], noise_rng),
+        )
+
+
+def _like_recorded(found: Identification) -> ReferenceParameters:
+    """Smooth paths at the recording's pace, with room left for corrections."""
+    driven = screening.commanded_windows(found.drive)
+    speeds, turn_rates = np.abs(driven.moved), np.abs(driven.turned)
+    top_speed = float(np.quantile(speeds, 0.98))
+    speed = min(float(np.median(speeds[speeds > 0.1 * top_speed])), 0.7 * top_speed)
+    return ReferenceParameters(
+        shape="random",
+        duration=float(np.clip(_SAMPLES * found.period, *_DURATIONS)),
+        speed=speed,
+        speed_variation=speed / 3,
+        turn_rate=min(float(np.quantile(turn_rates, 0.9)), max(1.3 * speed, 0.3), 0.6),
+    )

@@ -1,0 +1,127 @@
+"""The main job: from a recorded drive to gains that were checked before they are offered."""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hd2_control.errors import InputError
+from hd2_control.kernels.state import Vector
+from hd2_control.recordings.drive import Drive
+from hd2_control.simulation.episode import Episode
+from hd2_control.simulation.settings import Settings
+from hd2_control.tuning.ensemble import Ensemble
+from hd2_control.tuning.identification import Identification, identify
+from hd2_control.tuning.objective import score_episodes
+from hd2_control.tuning.search import Monitor, SearchResult, search_gains
+
+_VERIFY_EPISODES = 16
+_WORTHWHILE = 0.95  # new gains replace the existing ones below this share of their cost
+_FRAGILE = 3.0  # times the usual cost: above it under stress, gains are close to instability
+_RANGE_MARGIN = 1.5  # widens the predicted errors for what the model lacks
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Existing and new gains on robots, paths and noise that the search never saw."""
+
+    existing: Vector  # cost in each episode
+    tuned: Vector
+    existing_stressed: Vector
+    tuned_stressed: Vector
+    errors: Vector  # total RMSE of the gains that are kept, in each episode
+
+    @property
+    def is_better(self) -> bool:
+        return bool(self.tuned.mean() < _WORTHWHILE * self.existing.mean())
+
+    @property
+    def is_fragile(self) -> bool:
+        worst = max(self.tuned_stressed.max(), self.tuned.max())
+        worst_existing = max(self.existing_stressed.max(), self.existing.max())
+        return bool(worst > _FRAGILE * np.median(self.tuned) and worst > 0.8 * worst_existing)
+
+    @property
+    def accepts(self) -> bool:
+        return self.is_better and not self.is_fragile
+
+    @property
+    def predicted_range(self) -> tuple[float, float]:
+        low, high = np.quantile(self.errors, [0.1, 0.9])
+        return float(low / _RANGE_MARGIN), float(high * _RANGE_MARGIN)
+
+
+@dataclass(frozen=True)
+class Tuning:
+    found: Identification
+    existing: Settings
+    search: SearchResult  # its settings are the existing ones, unless the verdict is for change
+    verdict: Verdict
+    example: Episode  # one of the verdict's, to plot
+
+    @property
+    def accepted(self) -> bool:
+        return self.verdict.accepts
+
+
+def tune_from_drive(drive: Drive, settings: Settings, monitor: Monitor | None = None) -> Tuning:
+    """`settings` hold the gains in use. Raises `InputError` if the drive cannot give safe ones."""
+    monitor = monitor or Monitor()
+    monitor.on_progress("Fitting a model", 0.0, None)
+    found = identify(drive, settings.recording)
+    existing = settings.updated(_interface(found, settings))
+    beliefs = {f"robot.{name}": value for name, value in found.model.robot_parameters().items()}
+    start = existing.updated(beliefs, "the model fitted to the recording")
+    ensemble = Ensemble(found, settings.seed)
+    members = ensemble.members("tune", settings.tuner.episodes)
+    unseen = ensemble.members("verify", _VERIFY_EPISODES)
+
+    for severity in (0.5, 1.0):  # of the stress that the search includes
+        search = search_gains(start, [*ensemble.stressed("tune", severity), *members], monitor)
+        monitor.on_progress("Verifying", 0.0, None)
+        verdict = _verify(existing, search.settings, unseen, ensemble.stressed("verify", 1.0))
+        if not verdict.is_fragile or search.interrupted:
+            break
+    if verdict.is_fragile and verdict.is_better and not search.interrupted:
+        raise InputError(
+            "No gains were found that stay stable on every robot that this recording allows. "
+            "Record 90 s with calibrate.launch.py, which pins down the delay and the gains."
+        )
+    before = float(verdict.existing.mean())
+    search = dataclasses.replace(
+        search,
+        settings=search.settings if verdict.accepts else existing,
+        cost_before=before,
+        cost_after=float(verdict.tuned.mean()) if verdict.accepts else before,
+    )
+    monitor.on_progress("Verifying", 1.0, None)
+    return Tuning(found, existing, search, verdict, unseen[0])
+
+
+def _interface(found: Identification, settings: Settings) -> dict[str, Any]:
+    """What any gains need in order to drive this base at all."""
+    drive, robot = found.drive, settings.robot
+    return {
+        "robot.output": "voltage" if drive.kind == "voltage" else "twist",
+        "robot.timeout": max(robot.timeout, round(2.5 * found.period, 2)),
+        "enable_stamped_cmd_vel": drive.stamped_commands or settings.enable_stamped_cmd_vel,
+    }
+
+
+def _verify(
+    existing: Settings, tuned: Settings, unseen: list[Episode], stressed: list[Episode]
+) -> Verdict:
+    count = len(unseen)
+    old_costs, old_errors = score_episodes(existing, [*unseen, *stressed])
+    new_costs, new_errors = score_episodes(tuned, [*unseen, *stressed])
+    verdict = Verdict(
+        old_costs[:count],
+        new_costs[:count],
+        old_costs[count:],
+        new_costs[count:],
+        old_errors[:count],
+    )
+    if verdict.accepts:
+        return dataclasses.replace(verdict, errors=new_errors[:count])
+    return verdict

@@ -14,6 +14,7 @@ test: setup lint
 	$(BIN)/pytest -n 2 --dist loadfile -q
 
 setup: .venv/installed
+	$(MAKE) --silent -C firmware toolchain
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hd2_control.errors import InputError
 from hd2_control.simulation.closed_loop import Run
 from hd2_control.simulation.settings import Settings
+from ros_nodes import firmware_sim
 from ros_nodes.controller import ControllerNode
+from ros_nodes.hd2_bridge import Hd2BridgeNode
 from ros_nodes.identifier import IdentifierNode
 from ros_nodes.process import private_domain, ros_context, run_main, spin
 from ros_nodes.recorder import RecorderNode
@@ -31,6 +34,10 @@ def create_nodes(settings: Settings | None = None) -> list[StackNode]:
     nodes: list[StackNode] = [controller, IdentifierNode(settings)]
     if settings.backend == "sim":
         nodes.append(TrackedSimNode(settings))
+    elif settings.backend == "firmware":
+        nodes += firmware_sim.create_nodes(settings)
+    elif settings.backend == "hardware":
+        nodes.append(Hd2BridgeNode(settings))
     if settings.recorder.bag:
         nodes.insert(2, RecorderNode(settings))  # created last: no bag if another node refuses
     return nodes
@@ -40,22 +47,38 @@ def run_graph(
     settings: Settings, on_progress: Callable[[float], None], domain: int | None = None
 ) -> GraphResult:
     """Run one episode of a simulated scenario, in a domain of its own unless one is given."""
+    _require_simulated(settings)
     with contextlib.ExitStack() as stack:
         free_domain = stack.enter_context(private_domain())
         quiet = ["--ros-args", "--log-level", "warn", "--disable-external-lib-logs"]
         stack.enter_context(ros_context(quiet, free_domain if domain is None else domain))
         controller, *_, base = nodes = create_nodes(settings)
         assert isinstance(controller, ControllerNode)
-        assert isinstance(base, TrackedSimNode)
+        assert isinstance(base, TrackedSimNode | firmware_sim.FirmwareSimNode)
         controller.models = []
         simulator = base.simulator
         interrupted = spin(nodes, lambda: on_progress(simulator.step / simulator.episode.steps))
 
     names = controller.follower.names
     models = np.reshape(controller.models, (-1, len(names)))
-    p50, p99 = np.percentile(base.latencies or [0.0], [50, 99]) * 1e3
+    timed: TrackedSimNode | Hd2BridgeNode
+    if isinstance(base, TrackedSimNode):
+        timed = base
+    else:
+        timed, models = base.bridge, base.bench.at_each_step(models)
+    p50, p99 = np.percentile(timed.latencies or [0.0], [50, 99]) * 1e3
     run = simulator.run(dict(zip(names, models.T, strict=True)))
-    return GraphResult(run, {"p50": p50, "p99": p99}, base.missed, interrupted)
+    return GraphResult(run, {"p50": p50, "p99": p99}, timed.missed, interrupted)
+
+
+def _require_simulated(settings: Settings) -> None:
+    if settings.backend == "hardware":
+        raise InputError("hd2 run only simulates. Drive the robot with hd2.launch.py.")
+    if settings.backend == "firmware" and settings.sim.period != settings.bridge.period:
+        raise InputError(
+            f"sim.period is {settings.sim.period:g} s, but the board samples at bridge.period, "
+            f"{settings.bridge.period:g} s. Set both to the same value."
+        )
 
 
 def main() -> None:

@@ -13,6 +13,13 @@ from hd2_control.recordings.writer import BagWriter
 from ros_nodes.process import run_main
 from ros_nodes.stack_node import ERROR, OK, Health, StackNode, message_class
 
+_TOPICS = (
+    ("model", messages.JOINT_STATE),
+    ("joint_states", messages.JOINT_STATE),
+    ("odom", messages.ODOMETRY),
+    ("applied_voltage", messages.JOINT_STATE),
+    ("battery", "sensor_msgs/msg/BatteryState"),
+)
 _BACKLOG = 10_000  # messages that a topic may queue while the disk is slow
 _HEADER_STAMP = struct.Struct("<4xiI")  # at the start of a serialised message
 
@@ -33,12 +40,7 @@ class RecorderNode(StackNode):
         command = messages.command_topic(
             settings.robot.takes_twist, settings.enable_stamped_cmd_vel
         )
-        for topic, type_name in (
-            command,
-            ("model", messages.JOINT_STATE),
-            ("joint_states", messages.JOINT_STATE),
-            ("odom", messages.ODOMETRY),
-        ):
+        for topic, type_name in (command, *_TOPICS):
             keep = functools.partial(self._keep, self.resolve_topic_name(topic), type_name)
             qos = self.input_qos(_BACKLOG)
             self.create_subscription(message_class(type_name), topic, keep, qos, raw=True)
@@ -61,7 +63,7 @@ class RecorderNode(StackNode):
         if self._writing.done():
             self.finish()  # the disk failed; `close` says how
             return
-        if self.settings.backend == "external":
+        if self.settings.backend in ("external", "hardware"):
             time_ns = self.get_clock().now().nanoseconds
         elif type_name == messages.TWIST:
             time_ns = self._latest_stamp_ns

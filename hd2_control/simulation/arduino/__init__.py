@@ -1,0 +1,1 @@
+"""The real firmware in a simulated Arduino Mega, with its motor driver and its USB port."""

@@ -1,0 +1,119 @@
+"""`firmware_sim`: the firmware in a simulated Arduino, with an `hd2_bridge` on its port."""
+
+import threading
+import time
+from typing import Any
+
+from rosgraph_msgs.msg import Clock
+
+from hd2_control.errors import InputError
+from hd2_control.link.connection import Phase
+from hd2_control.link.protocol import Fault
+from hd2_control.live.bench import Bench
+from hd2_control.simulation.arduino.mega import STEP_NS
+from ros_nodes.hd2_bridge import Hd2BridgeNode
+from ros_nodes.process import run_main
+from ros_nodes.stack_node import OK, WARN, Health, StackNode
+
+_START_DELAY = 0.02  # s
+_MAX_BACKLOG = 0.01  # s that real time makes up for; catching up on more would starve the bridge
+_MAX_REFUSALS = 20
+
+
+class FirmwareSimNode(StackNode):
+    """It arms its own bridge once, runs one episode and ends. It never opens `bridge.port`."""
+
+    NAME = "firmware_sim"
+    GROUPS = ("seed", "sim", "plant", "ground", "reference")
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.get_logger().info("Building the firmware, and loading kernels")
+        self.bench = Bench(self.settings)
+        self.simulator = self.bench.simulator
+        self.bridge = Hd2BridgeNode(
+            self.settings.updated({"bridge.port": str(self.bench.usb.name)}),
+            self.bench if self.settings.sim.lockstep else None,
+        )
+        self.bridge.on_answer = self._on_answer
+        self._has_armed = False
+        self._refusals = 0
+        self._halted = threading.Event()
+        self._runner = threading.Thread(target=self._run_in_real_time, daemon=True)
+        self._clock_publisher = self.create_publisher(Clock, "/clock", 10)
+        self._starter = self.every(_START_DELAY, self._start)
+
+    def health(self) -> Health:
+        details = {"port": self.bench.usb.name, "step": self.simulator.step}
+        if self.bench.started:
+            return OK, "driving", details
+        return WARN, "parked until the first command to move", details
+
+    def halt(self) -> None:
+        self._halted.set()
+
+    def close(self) -> None:
+        self.halt()
+        if self._runner.is_alive():
+            self._runner.join()
+        self.bench.close()
+
+    def _start(self) -> None:
+        self._starter.cancel()
+        if self.settings.sim.lockstep:
+            self._run_to_next_sample()
+        else:
+            self._runner.start()
+
+    def _on_answer(self) -> None:
+        latest = self.bridge.connection.latest
+        timed_out = latest and latest.telemetry.faults == Fault.COMMAND_TIMEOUT
+        if not self._has_armed or (timed_out and not self.bench.started):
+            try:
+                self.bridge.arm()
+                self._has_armed = True
+            except InputError:
+                self._refusals += 1
+                if self._refusals > _MAX_REFUSALS:
+                    raise
+        if self.settings.sim.lockstep:
+            self._run_to_next_sample()
+
+    def _run_to_next_sample(self) -> None:
+        while not (self.bridge.unanswered or self._halted.is_set()):
+            self._step()
+            self.bridge.poll()
+        if self._clock_publisher.get_subscription_count():
+            self._clock_publisher.publish(self._clock_message())
+
+    def _clock_message(self) -> Clock:
+        message = Clock()
+        message.clock.sec, message.clock.nanosec = divmod(self.bench.time_ns, 1_000_000_000)
+        return message
+
+    def _run_in_real_time(self) -> None:
+        due = time.monotonic()
+        try:
+            while not self._halted.wait(due - time.monotonic()):
+                due = max(due + STEP_NS / 1e9, time.monotonic() - _MAX_BACKLOG)
+                self._step()
+        except Exception as error:
+            self.finished.set_exception(error)
+
+    def _step(self) -> None:
+        if self.bridge.connection.phase is Phase.REFUSED:
+            raise InputError(self.bridge.connection.problem)
+        self.bench.step()
+        if self.simulator.finished:
+            self.get_logger().info(f"Episode over: total RMSE {self.simulator.rig.rmse().total[0]}")
+            self.halt()
+            self.finish()
+
+
+def create_nodes(*arguments: Any) -> list[StackNode]:
+    simulator = FirmwareSimNode(*arguments)
+    return [simulator.bridge, simulator]
+
+
+def main() -> None:
+    run_main(create_nodes)

@@ -27,8 +27,9 @@ class Network(State):
         self.x = x
         self.inputs.push(u, 0.0)
         signals = (sigmoid(self.x, 2.0), self.inputs.read(0.0)[0], self.inputs.read(2.0)[0])
-        self.trainer.observe(self.cell, signals, 0.0)
-        self.trainer.train(self.cell, outcome - self.cell.output(signals), NOISE, 1.0)
+        self.trainer.observe(self.cell, signals)
+        self.trainer.train(self.cell, outcome - self.cell.output(signals), NOISE)
+        self.trainer.forget(1.0)
 
 
 def new_network(ceiling=np.inf, limit=np.inf):

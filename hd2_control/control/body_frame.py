@@ -1,40 +1,23 @@
-"""What `nioc` and the Kanayama baselines share: a pose filter and prediction across the delay."""
+"""What `nioc` and the baselines share: a pose estimate, and prediction across the delay.
+
+The estimate runs on the drive at every sample. A measured pose, however slow or late, is compared
+with where the estimate was at its stamp. Each controller decides what to make of the difference.
+"""
 
 import math
-from typing import NamedTuple
 
-from hd2_control.control.controller import Controller, Model
-from hd2_control.control.reference import Setpoint
+from hd2_control.control.controller import FROM_ENCODERS, Controller, Model
+from hd2_control.control.pose import Pose, moved, seen_from
+from hd2_control.control.pose_gate import PoseGate
 from hd2_control.kernels.compiler import kernel
-from hd2_control.kernels.delay_line import MAX_DELAY_SAMPLES
-from hd2_control.kernels.lanes import Lanes
-from hd2_control.kernels.maths import sin_cos, wrap
+from hd2_control.kernels.delay_line import MAX_DELAY_SAMPLES, DelayLine
+from hd2_control.kernels.lanes import Lanes, Mask, sqrt, where
+from hd2_control.kernels.maths import clip, maximum, wrap
+from hd2_control.kernels.state import State
+from hd2_control.kernels.tables import any_lane
 
-
-class Pose(NamedTuple):
-    """A pose, or a difference of poses in the body frame: x ahead and y to the left."""
-
-    x: Lanes
-    y: Lanes
-    heading: Lanes
-
-
-@kernel
-def moved(pose: Pose, distance: Lanes, turn: Lanes) -> Pose:
-    sine, cosine = sin_cos(pose.heading + 0.5 * turn)
-    return Pose(pose.x + distance * cosine, pose.y + distance * sine, pose.heading + turn)
-
-
-@kernel
-def seen_from(pose: Pose, target: Pose | Setpoint) -> Pose:
-    """Where `target` is, in the body frame of `pose`."""
-    sine, cosine = sin_cos(pose.heading)
-    east, north = target.x - pose.x, target.y - pose.y
-    return Pose(
-        cosine * east + sine * north,
-        cosine * north - sine * east,
-        wrap(target.heading - pose.heading),
-    )
+_SLIDE_SPEED, _SLIDE_TURN_RATE = 0.15, 0.25  # m/s, rad/s: how fast a relocalisation is let in
+_LONGEST_INTERVAL = 0.5  # s; a pose after a dropout is no more precise than any other
 
 
 @kernel
@@ -44,15 +27,31 @@ def filter_share(rate: Lanes, elapsed: float) -> Lanes:
 
 
 class DriveModel(Model):
+    """Its pose is the estimate less `pending`, so it never jumps."""
+
     first: Lanes  # the drive's channels now: sprocket speeds, or the lagged twist command
     second: Lanes
 
 
+class _Pending(State):
+    """The part of a relocalisation that has not been let in yet."""
+
+    x: Lanes
+    y: Lanes
+    heading: Lanes
+
+
 class BodyFrameController(Controller):
     model: DriveModel
+    pending: _Pending
+    gate: PoseGate
+    travel: DelayLine  # the drive's nominal distance and turn since the start
+    last_first: Lanes  # the encoder speeds of the sample before
+    last_second: Lanes
+    pose_interval: float  # s since the last measured pose
 
-    def body_twist(self, first: Lanes, second: Lanes) -> tuple[Lanes, Lanes]:
-        """Kernel: the speed and turn rate that the model expects at these channel values."""
+    def ground_step(self, distance: Lanes, turn: Lanes, span: float) -> Pose:
+        """Kernel: how the body moves when the drive nominally travels and turns this far."""
         raise NotImplementedError
 
     def surplus(
@@ -61,68 +60,140 @@ class BodyFrameController(Controller):
         """Kernel: how far `command` exceeds what would hold the channels at these values."""
         raise NotImplementedError
 
+    def fuse(self, miss: Pose, since: tuple[Lanes, Lanes], fits: Mask, interval: float) -> Pose:
+        """Kernel: the correction for a measured pose that is `miss` away from the estimate.
+
+        `since` is the nominal distance and turn since its stamp. `miss` is zero for an outlier.
+        """
+        raise NotImplementedError
+
+    @kernel
+    def learn_drive(self, elapsed: float) -> None:
+        """Called with each encoder sample."""
+
+    @kernel
+    def carry(self, distance: Lanes, turn: Lanes, elapsed: float) -> None:
+        """Called after each step of dead reckoning."""
+
     @kernel
     def locate(self) -> None:
-        measured = self.measurement
-        self.model.x, self.model.y, self.model.heading = measured.x, measured.y, measured.heading
-        self.model.first, self.model.second = measured.left_speed, measured.right_speed
+        self._take_measured()
+        self.model.first = self.last_first = self.measurement.left_speed
+        self.model.second = self.last_second = self.measurement.right_speed
+        self.pending.x = self.pending.y = self.pending.heading = 0.0
+
+    @kernel
+    def identify(self, elapsed: float) -> None:
+        if self.robot.has_encoders:
+            self.learn_drive(elapsed)
+        first, second = self._follow_drive(elapsed)
+        self.last_first, self.last_second = first, second
+        speed, turn_rate = self.robot.twist(first, second)
+        distance, turn = speed * elapsed, turn_rate * elapsed
+        travelled, turned = self.travel.read(0.0)
+        self.travel.push(travelled + distance, turned + turn)
+        if self.pose_source == FROM_ENCODERS and not self.fix.has_gyro:
+            self._take_measured()  # it holds nothing that the encoders did not say
+            return
+        step = self.ground_step(distance, turn, elapsed)
+        self.shift(step)
+        self.gate.coast(step)
+        self.carry(distance, turn, elapsed)
+        self.pose_interval += elapsed
+        if self.fix.has_pose:
+            self._meet_pose(min(self.pose_interval, _LONGEST_INTERVAL))
+            self.pose_interval = 0.0
+        self._slide(elapsed)
+
+    @kernel
+    def shift(self, step: Pose) -> None:
+        """Move the estimate in its own frame."""
+        model, pending = self.model, self.pending
+        pose = moved(Pose(model.x, model.y, model.heading + pending.heading), step)
+        model.x, model.y = pose.x, pose.y
+        model.heading += step.heading
 
     @kernel
     def delay_samples(self) -> float:
         return min(self.robot.delay / self.period, MAX_DELAY_SAMPLES)
 
     @kernel
-    def respond(
-        self, first: Lanes, second: Lanes, command: tuple[Lanes, Lanes], span: float
-    ) -> tuple[Lanes, Lanes]:
-        """The channels after `command` has acted for `span` seconds."""
-        first_surplus, second_surplus = self.surplus(first, second, command)
-        return (
-            first + self.robot.first.input_gain(span) * first_surplus,
-            second + self.robot.second.input_gain(span) * second_surplus,
-        )
-
-    @kernel
-    def follow_drive(self, elapsed: float) -> tuple[Lanes, Lanes]:
-        """Bring the model's channels up to now, and return their means over the last sample."""
-        model, command = self.model, self.commands.read(self.delay_samples())
-        if self.robot.has_encoders:
-            first, second = self.measurement.left_speed, self.measurement.right_speed
-            model.first, model.second = self.respond(first, second, command, 0.5 * elapsed)
-        else:
-            first, second = self.respond(model.first, model.second, command, 0.5 * elapsed)
-            model.first, model.second = self.respond(first, second, command, 0.5 * elapsed)
-        return first, second
-
-    @kernel
-    def dead_reckon(self, first: Lanes, second: Lanes, elapsed: float) -> Pose:
-        """Move the pose estimate on, and return the measured pose as seen from it."""
-        model, measured = self.model, self.measurement
-        speed, turn_rate = self.body_twist(first, second)
-        pose = moved(Pose(model.x, model.y, model.heading), speed * elapsed, turn_rate * elapsed)
-        model.x, model.y, model.heading = pose
-        return seen_from(pose, Pose(measured.x, measured.y, measured.heading))
-
-    @kernel
-    def correct(self, change: Pose) -> None:
-        """Shift the pose estimate in its own frame."""
-        sine, cosine = sin_cos(self.model.heading)
-        self.model.x += cosine * change.x - sine * change.y
-        self.model.y += sine * change.x + cosine * change.y
-        self.model.heading += change.heading
-
-    @kernel
     def predict(self) -> tuple[Pose, Lanes, Lanes]:
         """The pose and channels once the commands already on their way have acted."""
         model, delay = self.model, self.delay_samples()
         pose, first, second = Pose(model.x, model.y, model.heading), model.first, model.second
+        whole_gains = self._input_gains(self.period)
         for age in range(math.ceil(delay) - 1, -1, -1):
             span = self.period * min(1.0, delay - age)
-            command = self.commands.read(float(age))
-            next_first, next_second = self.respond(first, second, command, span)
-            speed, turn_rate = self.body_twist(
-                0.5 * (first + next_first), 0.5 * (second + next_second)
-            )
-            pose = moved(pose, speed * span, turn_rate * span)
-            first, second = next_first, next_second
+            gains = whole_gains if span == self.period else self._input_gains(span)
+            before = first, second
+            first, second = self._respond(first, second, self.commands.read(float(age)), gains)
+            speed, turn_rate = self.robot.twist(before[0] + first, before[1] + second)
+            pose = moved(pose, self.ground_step(0.5 * span * speed, 0.5 * span * turn_rate, span))
         return pose, first, second
+
+    @kernel
+    def _input_gains(self, span: float) -> tuple[float, float]:
+        return self.robot.first.input_gain(span), self.robot.second.input_gain(span)
+
+    @kernel
+    def _respond(
+        self, first: Lanes, second: Lanes, command: tuple[Lanes, Lanes], gains: tuple[float, float]
+    ) -> tuple[Lanes, Lanes]:
+        """The channels after `command` has acted for the span that `gains` are for."""
+        first_surplus, second_surplus = self.surplus(first, second, command)
+        return first + gains[0] * first_surplus, second + gains[1] * second_surplus
+
+    @kernel
+    def _follow_drive(self, elapsed: float) -> tuple[Lanes, Lanes]:
+        """Bring the model's channels up to now, and return their means over the last sample."""
+        model, command = self.model, self.commands.read(self.delay_samples())
+        half = self._input_gains(0.5 * elapsed)
+        if self.robot.has_encoders:
+            first, second = self.measurement.left_speed, self.measurement.right_speed
+        else:
+            first, second = self._respond(model.first, model.second, command, half)
+        model.first, model.second = self._respond(first, second, command, half)
+        return first, second
+
+    @kernel
+    def _take_measured(self) -> None:
+        model, measured = self.model, self.measurement
+        model.x, model.y = measured.x, measured.y
+        model.heading += wrap(measured.heading - model.heading)
+
+    @kernel
+    def _meet_pose(self, interval: float) -> None:
+        model, pending, sensed = self.model, self.pending, self.measurement
+        now, then = self.travel.read(0.0), self.travel.read(self.fix.age_samples(self.period))
+        since = now[0] - then[0], now[1] - then[1]
+        estimate = Pose(model.x + pending.x, model.y + pending.y, model.heading + pending.heading)
+        if self.fix.age > 0.0:
+            estimate = moved(estimate, self.ground_step(-since[0], -since[1], -self.fix.age))
+        measured = Pose(sensed.x, sensed.y, sensed.heading)
+        fits, relocate = self.gate.judge(estimate, measured, interval)
+        miss = seen_from(estimate, measured)
+        miss = Pose(
+            where(fits, miss.x, 0.0), where(fits, miss.y, 0.0), where(fits, miss.heading, 0.0)
+        )
+        self.shift(self.fuse(miss, since, fits, interval))
+        pending.x += where(relocate, measured.x - estimate.x, 0.0)
+        pending.y += where(relocate, measured.y - estimate.y, 0.0)
+        pending.heading += where(relocate, wrap(measured.heading - estimate.heading), 0.0)
+        model.pose_age = where(fits | relocate, self.fix.age, model.pose_age)
+
+    @kernel
+    def _slide(self, elapsed: float) -> None:
+        model, pending = self.model, self.pending
+        if not any_lane(abs(pending.x) + abs(pending.y) + abs(pending.heading) > 0.0):
+            return
+        reach, swing = _SLIDE_SPEED * elapsed, _SLIDE_TURN_RATE * elapsed
+        share = reach / maximum(sqrt(pending.x * pending.x + pending.y * pending.y), reach)
+        east, north, turn = (
+            share * pending.x,
+            share * pending.y,
+            clip(pending.heading, -swing, swing),
+        )
+        model.x, model.y, model.heading = model.x + east, model.y + north, model.heading + turn
+        pending.x, pending.y = pending.x - east, pending.y - north
+        pending.heading -= turn

@@ -6,14 +6,19 @@ into `model`. `decide` turns `model` into a command, and reads nothing else that
 
 from typing import Any, ClassVar
 
+from hd2_control.control.pose import Pose, seen_from
+from hd2_control.control.reference import Setpoint, setpoint_at
 from hd2_control.control.robot import Robot, RobotParameters
 from hd2_control.kernels.compiler import entry_point, kernel
 from hd2_control.kernels.delay_line import DelayLine
 from hd2_control.kernels.lanes import Lanes
 from hd2_control.kernels.maths import clip
-from hd2_control.kernels.measurement import Measurement
+from hd2_control.kernels.measurement import Fix, Measurement, rounded_heading
 from hd2_control.kernels.state import State, Table
 from hd2_control.parameters import Parameters
+
+# Where the pose comes from: an `odom` that sees slip, another sensor, or the encoders alone.
+FROM_ODOM, FROM_OUTSIDE, FROM_ENCODERS = range(3)
 
 _PERIOD_SMOOTHING = 0.05  # weight of each new sample interval in the running period
 
@@ -40,30 +45,47 @@ class Model(State):
     x: Lanes  # m
     y: Lanes  # m
     heading: Lanes  # rad, unwrapped
+    pose_age: Lanes  # s since the stamp of the last measured pose that was believed
 
 
 class Controller(State):
     GAINS: ClassVar[type[Gains]]
     NEEDS_VOLTAGE: ClassVar[bool] = False
     REMOVES_OFFSET: ClassVar[bool] = True  # so tuning includes starts beside the path
+    FOLLOWS_VELOCITY: ClassVar[bool] = True  # it can work with `holds_pose` off
 
     gains: Any
     model: Model
     robot: Robot
     measurement: Measurement
+    fix: Fix
     commands: DelayLine  # one for each measurement
     first_command: Lanes  # left volts, or m/s
     second_command: Lanes  # right volts, or rad/s
     period: float  # s, a running mean of the sample interval; 0 until one is seen
-    started: int
+    pace: float  # of the reference's time; below 1 while the robot catches up
+    holds_pose: int  # 0 follows the reference's velocity alone
+    pose_source: int
+    has_weights: int
+    has_priors: int
 
     def configure(self, robot: RobotParameters, gains: Gains) -> None:
+        """Also while running. What was learned is kept."""
         robot.configure(self.robot)
         self.gains.assign(gains.model_dump())
+        self.has_priors = 0
 
-    def start(self) -> None:
-        """Kernel: set the initial weights and covariances."""
-        raise NotImplementedError
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.pace, self.holds_pose = 1.0, 1
+
+    @kernel
+    def set_weights(self) -> None:
+        """Set the weights that learning starts from."""
+
+    @kernel
+    def set_priors(self) -> None:
+        """Set how fast and how far the weights may move, from the gains."""
 
     def locate(self) -> None:
         """Kernel: take the pose from `measurement` as it stands."""
@@ -79,17 +101,46 @@ class Controller(State):
 
     @entry_point
     def observe(self, elapsed: float) -> None:
-        """The identifier's step. `elapsed` is 0 at the first measurement and after a gap."""
-        self.measurement.round_heading()
+        """The identifier's step. `elapsed` is 0 where nothing is to be learned: at the first
+        measurement, after a gap, and while the robot is disarmed or stuck."""
+        measured, fix = self.measurement, self.fix
+        if self.pose_source == FROM_OUTSIDE:
+            measured.x, measured.y, measured.heading = fix.x, fix.y, fix.heading
+        else:
+            fix.has_pose, fix.age = self.pose_source == FROM_ODOM, 0.0
+        measured.heading = rounded_heading(measured.heading)
         self.commands.push(self.first_command, self.second_command)
-        if not self.started:
-            self.start()
-            self.started = 1
+        if not self.has_weights:
+            self.set_weights()
+        if not self.has_priors:
+            self.set_priors()
+        self.has_weights = self.has_priors = 1
         self._keep_time(elapsed)
+        if self.pose_source != FROM_ENCODERS:
+            self.model.pose_age += elapsed if elapsed > 0.0 else self.period
         if elapsed > 0.0:
             self.identify(elapsed)
         else:
-            self.locate()
+            self.take_pose()
+
+    @kernel
+    def take_pose(self) -> None:
+        """Believe the measurement as it stands."""
+        self.locate()
+        if self.fix.has_pose:
+            self.model.pose_age = self.fix.age
+
+    @kernel
+    def setpoint(self, reference: Table, time: float, ahead: float) -> Setpoint:
+        """The setpoint `ahead` seconds from now, at the present pace."""
+        at = setpoint_at(reference, time + self.pace * ahead)
+        speed, turn_rate = self.pace * at.speed, self.pace * at.turn_rate
+        return Setpoint(at.x, at.y, at.heading, speed, turn_rate, at[5], at[6])
+
+    @kernel
+    def error_from(self, pose: Pose, setpoint: Setpoint) -> Pose:
+        error, weight = seen_from(pose, setpoint), float(self.holds_pose)
+        return Pose(weight * error.x, weight * error.y, weight * error.heading)
 
     @entry_point
     def answer(self, reference: Table, time: float, elapsed: float) -> None:

@@ -10,15 +10,13 @@ from typing import Any, ClassVar
 from hd2_control.control.body_frame import (
     BodyFrameController,
     DriveModel,
-    Pose,
     filter_share,
-    seen_from,
 )
 from hd2_control.control.controller import Gains, gains_state
-from hd2_control.control.reference import setpoint_at
+from hd2_control.control.pose import Pose
 from hd2_control.control.robot import Channel, scale_into
 from hd2_control.kernels.compiler import kernel
-from hd2_control.kernels.lanes import Lanes
+from hd2_control.kernels.lanes import Lanes, Mask
 from hd2_control.kernels.maths import clip, sin_cos
 from hd2_control.kernels.state import Table
 from hd2_control.parameters import parameter
@@ -28,17 +26,17 @@ class KanayamaGains(Gains):
     """Baseline: Kanayama's law over PI track loops."""
 
     along_gain: float = parameter(1.5, "1/s", "k_x.", (0.01, 1000), (0.3, 60))
-    lateral_gain: float = parameter(4.5, "1/m²", "k_y.", (0.01, 1e4), (1, 400))
-    heading_gain: float = parameter(3.0, "1/s", "k_θ.", (0.01, 1000), (0.7, 60))
+    lateral_gain: float = parameter(4.5, "1/m²", "k_y.", (0.01, 1e4), (0.2, 400))
+    heading_gain: float = parameter(3.0, "1/s", "k_θ.", (0.01, 1000), (0.3, 60))
     proportional: float = parameter(
         0.3, "", "Track loop P gain, over the volts that hold a speed.", (0, 100), (0.01, 10)
     )
     integral: float = parameter(3.0, "1/s", "Track loop I gain, likewise.", (0, 1000), (0.1, 60))
     position_filter: float = parameter(
-        10.0, "1/s", "Trust in the measured position.", (0.01, 1e4), (1, 200)
+        10.0, "1/s", "Trust in the measured position.", (0.01, 1e4), (0.3, 200)
     )
     heading_filter: float = parameter(
-        10.0, "1/s", "Trust in the measured heading.", (0.01, 1e4), (1, 200)
+        10.0, "1/s", "Trust in the measured heading.", (0.01, 1e4), (0.3, 200)
     )
 
 
@@ -67,28 +65,21 @@ class Kanayama(BodyFrameController):
     second_integral: Lanes
 
     @kernel
-    def start(self) -> None:
-        """Nothing is learned."""
+    def fuse(self, miss: Pose, since: tuple[Lanes, Lanes], fits: Mask, interval: float) -> Pose:
+        return self.filtered(miss, interval)
 
     @kernel
-    def identify(self, elapsed: float) -> None:
-        self.filter_pose(elapsed)
+    def filtered(self, miss: Pose, interval: float) -> Pose:
+        share = filter_share(self.gains.position_filter, interval)
+        turn = filter_share(self.gains.heading_filter, interval) * miss.heading
+        return Pose(share * miss.x, share * miss.y, turn)
 
     @kernel
-    def filter_pose(self, elapsed: float) -> Pose:
-        """Update the pose estimate, and return the correction that the measurement made."""
-        first, second = self.follow_drive(elapsed)
-        innovation = self.dead_reckon(first, second, elapsed)
-        share = filter_share(self.gains.position_filter, elapsed)
-        turn = filter_share(self.gains.heading_filter, elapsed) * innovation.heading
-        correction = Pose(share * innovation.x, share * innovation.y, turn)
-        self.correct(correction)
-        return correction
-
-    @kernel
-    def body_twist(self, first: Lanes, second: Lanes) -> tuple[Lanes, Lanes]:
-        speed, turn_rate = self.robot.twist(first, second)
-        return speed + self.model.speed_bias, turn_rate + self.model.turn_bias
+    def ground_step(self, distance: Lanes, turn: Lanes, span: float) -> Pose:
+        model = self.model
+        return Pose(
+            distance + span * model.speed_bias, 0.0 * distance, turn + span * model.turn_bias
+        )
 
     @kernel
     def surplus(
@@ -102,9 +93,9 @@ class Kanayama(BodyFrameController):
     def decide(self, reference: Table, time: float) -> tuple[Lanes, Lanes]:
         robot, gains, model = self.robot, self.gains, self.model
         pose, first, second = self.predict()
-        now = setpoint_at(reference, time + robot.delay)
-        soon = setpoint_at(reference, time + robot.delay + self.period)
-        error = seen_from(pose, now)
+        now = self.setpoint(reference, time, robot.delay)
+        soon = self.setpoint(reference, time, robot.delay + self.period)
+        error = self.error_from(pose, now)
         sine, cosine = sin_cos(error.heading)
         speed = now.speed * cosine + gains.along_gain * error.x
         turn_rate = now.turn_rate + gains.lateral_gain * now.speed * error.y
@@ -143,10 +134,11 @@ class KanayamaObserver(Kanayama):
     gains: Any = gains_state(ObserverGains)
 
     @kernel
-    def identify(self, elapsed: float) -> None:
-        correction = self.filter_pose(elapsed)
+    def fuse(self, miss: Pose, since: tuple[Lanes, Lanes], fits: Mask, interval: float) -> Pose:
+        correction = self.filtered(miss, interval)
         model, robot = self.model, self.robot
         speed_bias = model.speed_bias + self.gains.speed_observer * correction.x
         turn_bias = model.turn_bias + self.gains.turn_observer * correction.heading
         model.speed_bias = clip(speed_bias, -robot.max_speed, robot.max_speed)
         model.turn_bias = clip(turn_bias, -robot.max_turn_rate, robot.max_turn_rate)
+        return correction

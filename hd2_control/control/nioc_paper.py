@@ -14,7 +14,6 @@ from pydantic import model_validator
 
 from hd2_control.control.controller import Controller, Gains, Model, gains_state
 from hd2_control.control.inverse_optimal import Column, inverse_optimal_input
-from hd2_control.control.reference import setpoint_at
 from hd2_control.control.rhonn import Ekf, Neuron, ekf, neuron, sigmoid
 from hd2_control.kernels.compiler import kernel
 from hd2_control.kernels.lanes import Lanes
@@ -101,8 +100,9 @@ def _start(cell: Neuron, trainer: Ekf, drift: float) -> None:
 @kernel
 def _train(cell: Neuron, trainer: Ekf, sigmoids: Column, drive: Lanes, outcome: Lanes) -> None:
     signals = sigmoids + (drive,)  # noqa: RUF005 (numba cannot unpack here)
-    trainer.observe(cell, signals, 0.0)
-    trainer.train(cell, outcome - cell.output(signals), 1.0, 1.0)
+    trainer.observe(cell, signals)
+    trainer.train(cell, outcome - cell.output(signals), 1.0)
+    trainer.forget(1.0)
 
 
 @kernel
@@ -115,6 +115,7 @@ class NiocPaper(Controller):
     GAINS: ClassVar[type[Gains]] = PaperGains
     NEEDS_VOLTAGE: ClassVar[bool] = True
     REMOVES_OFFSET: ClassVar[bool] = False
+    FOLLOWS_VELOCITY: ClassVar[bool] = False
 
     gains: Any = gains_state(PaperGains)
     model: PaperModel
@@ -127,7 +128,7 @@ class NiocPaper(Controller):
     right_current_ekf: Ekf = _DRIVE_EKF
 
     @kernel
-    def start(self) -> None:
+    def set_priors(self) -> None:
         model = self.model
         _start(model.x_neuron, self.x_ekf, _POSE_DRIFT)
         _start(model.y_neuron, self.y_ekf, _POSE_DRIFT)
@@ -155,7 +156,7 @@ class NiocPaper(Controller):
         sine, cosine = sin_cos(model.heading)
         left, right = self.first_command, self.second_command
         g_speed, g_current = self.gains.speed_input_gain, elapsed / self.gains.inductance
-        self.locate()
+        self.take_pose()
         for cell, trainer, step, outcome in (
             (model.x_neuron, self.x_ekf, elapsed * speed * cosine, model.x),
             (model.y_neuron, self.y_ekf, elapsed * speed * sine, model.y),
@@ -183,7 +184,7 @@ class NiocPaper(Controller):
     @kernel
     def decide(self, reference: Table, time: float) -> tuple[Lanes, Lanes]:
         model, psi, period = self.model, self.gains, self.period
-        target = setpoint_at(reference, time + period)
+        target = self.setpoint(reference, time, period)
         pose, drive = model.pose_sigmoids(), model.drive_sigmoids()
         sine, cosine = sin_cos(model.heading)
         zero = 0.0 * sine

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from hd2_control.kernels.compiler import kernel
-from hd2_control.kernels.lanes import Lanes, where
-from hd2_control.kernels.maths import clip, exp
+from hd2_control.kernels.lanes import Lanes
+from hd2_control.kernels.maths import clip, exp, maximum, minimum
 from hd2_control.kernels.state import Rows, State, rows
 
 Powers = tuple[int, ...]  # one term of equation 3: the power of each signal
@@ -65,6 +65,8 @@ class Ekf(State):
 
     @kernel
     def set_prior(self, index: int, variance: Lanes, drift: Lanes, ceiling: Lanes) -> None:
+        for later in range(index + 1, self.SIZE):
+            self.covariance[index, later] = 0.0
         self.covariance[index, index] = variance
         self.drift[index] = drift
         self.ceiling[index] = ceiling
@@ -75,34 +77,50 @@ class Ekf(State):
         self.highest[index] = highest
 
     @kernel
-    def observe(self, cell: Neuron, signals: tuple[Lanes, ...], recurrence: Lanes) -> None:
-        """Equation 8. A neuron that feeds back this share of its output also carries H over."""
+    def observe(self, cell: Neuron, signals: tuple[Lanes, ...]) -> None:
+        """Equation 8: H is the neuron's adaptive terms."""
         for i in range(self.SIZE):
-            self.sensitivity[i] = cell.term(i, signals) + recurrence * self.sensitivity[i]
+            self.sensitivity[i] = cell.term(i, signals)
 
     @kernel
-    def train(self, cell: Neuron, error: Lanes, noise: Lanes, elapsed: float) -> Lanes:
-        """Equations 4 to 6, with R = `noise` and Q = `elapsed` × drift. Returns the change in χ."""
-        innovation_variance = noise
+    def train(self, cell: Neuron, error: Lanes, noise: Lanes) -> None:
+        """Equations 4 and 5, and equation 6 without Q. `noise` is R."""
+        precision = 1.0 / (noise + self._project())
+        for i in range(self.SIZE):
+            gain = self.spread[i] * precision
+            cell.weights[i] = clip(cell.weights[i] + gain * error, self.lowest[i], self.highest[i])
+            for j in range(i, self.SIZE):
+                self.covariance[i, j] -= gain * self.spread[j]
+
+    @kernel
+    def forget(self, elapsed: Lanes) -> None:
+        """The Q of equation 6: `elapsed` × drift, up to the ceiling."""
+        for i in range(self.SIZE):
+            variance = self.covariance[i, i]
+            room = maximum(self.ceiling[i] - variance, 0.0)
+            self.covariance[i, i] = variance + minimum(elapsed * self.drift[i], room)
+
+    @kernel
+    def accumulate(self) -> None:
+        """For a neuron that adds its output to its own state, χ(k+1) = χ(k) + wᵀz.
+
+        Weight 0, a bias, stands for the error in χ, which now takes on that of Hᵀw as well.
+        """
+        self.spread[0] = self._project()
+        for j in range(self.SIZE):
+            self.covariance[0, j] = self.spread[j]
+
+    @kernel
+    def _project(self) -> Lanes:
+        """Set `spread` to P H, and return Hᵀ P H."""
+        total = 0.0
         for i in range(self.SIZE):
             spread = 0.0
             for j in range(self.SIZE):
                 spread += self.covariance[min(i, j), max(i, j)] * self.sensitivity[j]
             self.spread[i] = spread
-            innovation_variance += self.sensitivity[i] * spread
-
-        precision = 1.0 / innovation_variance
-        output_change = 0.0
-        for i in range(self.SIZE):
-            gain = self.spread[i] * precision
-            weight = clip(cell.weights[i] + gain * error, self.lowest[i], self.highest[i])
-            output_change += self.sensitivity[i] * (weight - cell.weights[i])
-            cell.weights[i] = weight
-            for j in range(i, self.SIZE):
-                self.covariance[i, j] -= gain * self.spread[j]
-            variance = self.covariance[i, i] + elapsed * self.drift[i]
-            self.covariance[i, i] = where(variance > self.ceiling[i], self.ceiling[i], variance)
-        return output_change
+            total += self.sensitivity[i] * spread
+        return total
 
 
 def ekf(cell: type[Neuron]) -> Any:

@@ -24,6 +24,10 @@ class Plant(State):
         """Kernel: accept a command and move for one period."""
         raise NotImplementedError
 
+    def odometry_twist(self) -> tuple[Lanes, Lanes]:
+        """Kernel: the speed and turn rate that the base believes it has, blind to slip."""
+        raise NotImplementedError
+
     def read_drive(self, measurement: Measurement) -> None:
         """Kernel: fill in what the drive's own sensors report."""
         raise NotImplementedError

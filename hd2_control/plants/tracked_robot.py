@@ -1,6 +1,6 @@
 """The seven-state tracked robot: pose q, sprocket speeds v and motor currents i.
 
-    q' = J(θ) v            each track slips, and the effective gauge may be wider
+    q' = J(θ) v            each track slips, the gauge may act wider, and the body slides sideways
     M v' = Kt i - C(θ') v - D v - friction - load
     La i' = u - Ra i - Ke v
 
@@ -32,6 +32,9 @@ class Ground(NamedTuple):
     left_load: float = 0.0  # N m
     right_load: float = 0.0
     inertia_scale: float = 1.0
+    slope_slip: float = 0.0  # m to the left for each metre driven
+    turn_slip: float = 0.0  # m to the right for each radian turned left
+    supply: float = 1.0  # share of the commanded voltage that the battery delivers at rest
 
 
 class TrackedRobotParameters(PlantParameters):
@@ -55,13 +58,9 @@ class TrackedRobotParameters(PlantParameters):
     friction: float = parameter(0.0, "N m", "Coulomb friction.", (0, 1e3))
     dead_zone: float = parameter(0.0, "V", "Voltage that the driver swallows.", (0, 100))
     max_voltage: float = parameter(24.0, "V", "Saturation.", (0.1, 1000))
+    battery_resistance: float = parameter(0.0, "Ω", "The supply sags under load.", (0, 10))
     delay: float = parameter(0.0, "s", "From command to motor.", (0, 2))
     encoder_counts: int = parameter(0, "1/turn", "Resolution; 0 gives exact speeds.", (0, 10**9))
-
-    def twist(self, left_speed: float, right_speed: float) -> tuple[float, float]:
-        """The speed and turn rate that these sprocket speeds would give without slip."""
-        left, right = self.sprocket_radius * left_speed, self.sprocket_radius * right_speed
-        return (left + right) / 2, (right - left) / self.gauge
 
     def plant_type(self, takes_twist: bool) -> type[Plant]:
         return TrackedBase if takes_twist else TrackedRobot
@@ -145,6 +144,9 @@ class TrackedRobot(Plant):
     forward_mobility: Lanes  # 1 / (2 inertia) on this ground
     turning_mobility: Lanes
     per_gauge: Lanes  # 1/m on this ground
+    slope_slip: float
+    turn_slip: float
+    supply: float
 
     sprocket_radius: Lanes
     gauge: Lanes
@@ -160,6 +162,7 @@ class TrackedRobot(Plant):
     friction: Lanes
     dead_zone: Lanes
     max_voltage: float
+    battery_resistance: float
     delay_samples: float
     encoder_counts: int
     substeps: int
@@ -172,6 +175,7 @@ class TrackedRobot(Plant):
         self.left.load, self.right.load = ground[3], ground[4]
         self.forward_mobility = 0.5 / (self.forward_inertia * ground[5])
         self.turning_mobility = 0.5 / (self.turning_inertia * ground[5])
+        self.slope_slip, self.turn_slip, self.supply = ground[6], ground[7], ground[8]
 
     @kernel
     def advance(self, first: Lanes, second: Lanes) -> None:
@@ -187,10 +191,19 @@ class TrackedRobot(Plant):
         measurement.right_torque = self.torque_constant * self.right.current
 
     @kernel
+    def odometry_twist(self) -> tuple[Lanes, Lanes]:
+        left = self.sprocket_radius * self.left.encoder_speed
+        right = self.sprocket_radius * self.right.encoder_speed
+        return 0.5 * (left + right), (right - left) / self.gauge
+
+    @kernel
     def drive(self, left_volts: Lanes, right_volts: Lanes) -> None:
         """One period of classical Runge-Kutta."""
         left, right = self.left, self.right
-        left.voltage, right.voltage = self._driver(left_volts), self._driver(right_volts)
+        drawn = abs(left.current) + abs(right.current)
+        supply = clip(self.supply - drawn * (self.battery_resistance / self.max_voltage), 0.0, 1.0)
+        left.voltage = supply * self._driver(left_volts)
+        right.voltage = supply * self._driver(right_volts)
         now = Motion(
             self.x, self.y, self.heading,
             left.speed, right.speed, left.current, right.current, left.angle, right.angle,
@@ -218,6 +231,7 @@ class TrackedRobot(Plant):
         right_ground_speed = self.right.travel * now.right_speed
         speed = 0.5 * (left_ground_speed + right_ground_speed)
         turn_rate = (right_ground_speed - left_ground_speed) * self.per_gauge
+        side_speed = self.slope_slip * abs(speed) - self.turn_slip * turn_rate
         sine, cosine = sin_cos(now.heading)
 
         left_torque, left_current_rate = self._motor(self.left, now.left_speed, now.left_current)
@@ -229,7 +243,7 @@ class TrackedRobot(Plant):
         together = self.forward_mobility * (right_torque + left_torque)
         apart = self.turning_mobility * (right_torque - left_torque)
         return Motion(
-            speed * cosine, speed * sine, turn_rate,
+            speed * cosine - side_speed * sine, speed * sine + side_speed * cosine, turn_rate,
             together - apart, together + apart,
             left_current_rate, right_current_rate,
             now.left_speed, now.right_speed,

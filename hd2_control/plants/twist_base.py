@@ -185,6 +185,10 @@ class TwistBase(Plant):
         self.heading += turn
 
     @kernel
+    def odometry_twist(self) -> tuple[Lanes, Lanes]:
+        return self.lagged_speed, self.lagged_turn_rate
+
+    @kernel
     def read_drive(self, measurement: Measurement) -> None:
         """A twist base reports its pose alone."""
 

@@ -106,6 +106,7 @@ def _joined(drives: list[Drive]) -> Drive:
         np.vstack(encoders) if encoders else None,
         drives[0].sources,
         [note for drive in drives for note in drive.notes],
+        drives[0].pose_latency,
         drives[0].stamped_commands,
     )
 

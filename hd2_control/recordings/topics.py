@@ -22,6 +22,7 @@ from hd2_control.simulation.recording_parameters import RecordingParameters
 _COMMAND_NAMES = ("motor_voltage", "cmd_vel(_unstamped)?", ".*(cmd|command|volt).*", ".*")
 _POSE_NAMES = ("odom", "odometry|filtered", ".*odom.*", "pose", ".*")
 _NOT_MEASURED = re.compile("goal|initial|target|reference|setpoint|lookahead|waypoint")
+_ONE_CLOCK, _SAME_MOMENT = 2.0, 0.01  # s between the latencies of two topics
 _BASE_FRAME = re.compile(r"(.*/)?(base_link|base_footprint|base|chassis|body)")
 
 
@@ -38,20 +39,25 @@ def read_drive(bag: Bag, wanted: RecordingParameters) -> Drive:
     if pose.type_name == decoders.TF:
         pose_name, series[pose.name] = _tf_poses(series, pose.name, wanted.pose_topic)
     poses = _usable(series, pose.name, [2, 3, 4])
-    offset = timing.stamp_offset(poses[:, 0], poses[:, 1])
     is_effort = kind == "voltage" and command.type_name == messages.JOINT_STATE
     commands = _usable(series, command.name, [4, 5] if is_effort else [2, 3])
-    # Our controller stamps each command with the measurement that it answers.
-    if offset is not None and np.isin(commands[:, 1], poses[:, 1]).mean() > 0.9:
-        commands[:, 0] = commands[:, 1] + offset
-
     sources = {"commands": command.name, "poses": pose_name}
-    encoders = None
+    ticks, encoders, latency = poses, None, 0.0  # `ticks` drive the control loop
+    offset = tick_offset = timing.stamp_offset(poses[:, 0], poses[:, 1])
     if joints:
-        speeds = _usable(series, joints.name, [2, 3])
-        shares_clock = offset is not None and np.isin(speeds[:, 1], poses[:, 1]).mean() > 0.9
-        own_offset = offset if shares_clock else timing.stamp_offset(speeds[:, 0], speeds[:, 1])
-        encoders, sources["encoders"] = timing.measured_times(speeds, own_offset), joints.name
+        ticks = _usable(series, joints.name, [2, 3])
+        tick_offset = timing.stamp_offset(ticks[:, 0], ticks[:, 1])
+        encoders, sources["encoders"] = timing.measured_times(ticks, tick_offset), joints.name
+        if (
+            offset is not None
+            and tick_offset is not None
+            and abs(offset - tick_offset) < _ONE_CLOCK
+        ):
+            lateness, offset = offset - tick_offset, tick_offset
+            latency = lateness if lateness > _SAME_MOMENT else 0.0
+    # Our controller stamps each command with the measurement that it answers.
+    if tick_offset is not None and np.isin(commands[:, 1], ticks[:, 1]).mean() > 0.9:
+        commands[:, 0] = commands[:, 1] + tick_offset
     return Drive(
         kind,
         np.delete(commands[np.argsort(commands[:, 0], kind="stable")], 1, axis=1),
@@ -60,6 +66,7 @@ def read_drive(bag: Bag, wanted: RecordingParameters) -> Drive:
         encoders,
         sources,
         bag.notes,
+        pose_latency=latency,
         stamped_commands=command.type_name == messages.TWIST_STAMPED,
     )
 
@@ -106,7 +113,9 @@ def _choose(bag: Bag, topics: list[Topic], wanted: RecordingParameters) -> tuple
 
     def rank(command: Topic, pose: Topic) -> tuple[int, int, bool]:
         apart = _namespace(command) != _namespace(pose)
-        return _likeliness(command, _COMMAND_NAMES), _likeliness(pose, _POSE_NAMES), apart
+        # The HD2's odom only repeats its encoders, so an outside pose says more.
+        names = ("pose", *_POSE_NAMES) if _kind_of(command) == "voltage" else _POSE_NAMES
+        return _likeliness(command, _COMMAND_NAMES), _likeliness(pose, names), apart
 
     ranks = {(command, pose): rank(command, pose) for command in commands for pose in poses}
     best = [pair for pair, value in ranks.items() if value == min(ranks.values())]

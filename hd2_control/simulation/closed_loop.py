@@ -6,16 +6,17 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from hd2_control.control.controller import Controller
+from hd2_control.control.controller import FROM_ODOM, FROM_OUTSIDE, Controller
 from hd2_control.control.reference import setpoint_at
 from hd2_control.errors import InputError
 from hd2_control.kernels.compiler import entry_point, first_lane, kernel, row_of
 from hd2_control.kernels.lanes import Lanes
 from hd2_control.kernels.maths import wrap
-from hd2_control.kernels.measurement import Measurement
+from hd2_control.kernels.measurement import Fix, Measurement
 from hd2_control.kernels.state import ROW_BYTES, State, Table, Vector
 from hd2_control.plants.plant import Plant
 from hd2_control.simulation.episode import Episode
+from hd2_control.simulation.sensing import Sensors
 
 NO_TRACE = np.empty((0, 0))
 _POSES, _COMMANDS = 6, 2  # columns of a trace, before the measurement and the model
@@ -41,7 +42,9 @@ class Rig(State):
     """A plant on its ground, with its sensors and its score."""
 
     plant: Plant
+    sensors: Sensors
     measurement: Measurement
+    fix: Fix
     squared_x: Lanes
     squared_y: Lanes
     squared_heading: Lanes
@@ -58,6 +61,7 @@ class Rig(State):
     def configure(self, episode: Episode) -> None:
         self.plant.assign(episode.plant.constants(episode.period))
         self.plant.x, self.plant.y, self.plant.heading = episode.start_pose
+        self.sensors.configure(episode.sensing, episode.period, episode.start_pose)
         self.period_ns = episode.period_ns
         self.ground_steps = max(round(episode.ground_hold / episode.period), 1)
         self.first_scored_step = math.ceil(episode.score_from / episode.period)
@@ -74,14 +78,6 @@ class Rig(State):
     @kernel
     def time(self) -> float:
         return self.step * self.period_ns / 1e9
-
-    @kernel
-    def sense_into(self, measurement: Measurement, noise: Table) -> None:
-        measurement.x = self.plant.x + noise[self.step, 0]
-        measurement.y = self.plant.y + noise[self.step, 1]
-        measurement.heading = self.plant.heading + noise[self.step, 2]
-        measurement.round_heading()
-        self.plant.read_drive(measurement)
 
     @kernel
     def apply(self, first: Lanes, second: Lanes, reference: Table, ground: Table) -> None:
@@ -103,7 +99,7 @@ class Rig(State):
 
     @entry_point
     def sense(self, noise: Table) -> None:
-        self.sense_into(self.measurement, noise)
+        self.sensors.read(self.plant, noise[self.step], self.measurement, self.fix)
 
     @entry_point
     def move(self, first: float, second: float, reference: Table, ground: Table) -> None:
@@ -128,7 +124,7 @@ class Loop(State):
         rig, controller = self.rig, self.controller
         for step in range(len(noise)):
             elapsed = rig.period_ns / 1e9 if step else 0.0
-            rig.sense_into(controller.measurement, noise)
+            rig.sensors.read(rig.plant, noise[step], controller.measurement, controller.fix)
             controller.observe(elapsed)
             controller.act(reference, rig.time(), elapsed)
             if len(trace):
@@ -179,6 +175,8 @@ def new_loop(episode: Episode, controller: Controller) -> Loop:
     )()
     loop.rig.configure(episode)
     loop.controller.memory[:] = controller.memory
+    if not episode.sensing.pose_period and controller.pose_source == FROM_OUTSIDE:
+        loop.controller.pose_source = FROM_ODOM  # here it is odom that carries the pose
     return loop
 
 

@@ -9,15 +9,18 @@ from hd2_control.kernels.state import Table
 from hd2_control.parameters import Parameters, parameter
 from hd2_control.plants.plant import PlantParameters
 from hd2_control.plants.tracked_robot import Ground
+from hd2_control.plants.twist_base import TwistGround
+from hd2_control.simulation.sensing import Sensing
 
 
-class SimParameters(Parameters):
-    """The simulator."""
+class SimParameters(Sensing):
+    """The simulator, and its sensors."""
 
+    plant: Literal["tracked", "base"] = parameter(
+        "tracked", "", "Simulate the tracked robot of `plant`, or the twist base of `base`."
+    )
     period: float = parameter(0.02, "s", "Sample period.", (0.0005, 0.2))
     lockstep: bool = parameter(False, "", "Step on each command instead of on the wall clock.")
-    position_noise: float = parameter(0.0, "m", "Standard deviation on each axis.", (0, 10))
-    heading_noise: float = parameter(0.0, "rad", "Standard deviation.", (0, 1))
     start_ahead: float = parameter(0.0, "m", "Start this far ahead of the path.", (-100, 100))
     start_left: float = parameter(0.0, "m", "Start this far left of the path.", (-100, 100))
     start_heading: float = parameter(0.0, "rad", "Start turned this far from it.", (-7, 7))
@@ -32,14 +35,32 @@ class GroundParameters(Parameters):
     min_load: float = parameter(0.0, "N m", "Least load on a sprocket.", (-1000, 0))
     max_load: float = parameter(0.0, "N m", "Largest load on a sprocket.", (0, 1000))
     max_inertia_scale: float = parameter(1.0, "", "Largest inertia.", (1, 10))
+    max_slope_slip: float = parameter(0.0, "", "Side slip for each metre, either way.", (0, 1))
+    max_turn_slip: float = parameter(0.0, "m/rad", "Outward side slip in turns.", (0, 2))
+    battery_drain: float = parameter(0.0, "", "Share of the supply lost over the run.", (0, 0.9))
+    speed_spread: float = parameter(0.0, "", "Twist base: deviation of the speed gain.", (0, 0.4))
+    turn_spread: float = parameter(0.0, "", "Twist base: deviation of the turn gain.", (0, 0.4))
+    veer_spread: float = parameter(0.0, "rad/m", "Twist base: deviation of its veer.", (0, 5))
 
     def draw(self, duration: float, rng: np.random.Generator) -> Table:
-        low = Ground(left_load=self.min_load, right_load=self.min_load)
+        """A ground table for the tracked robot."""
+        low = Ground(
+            left_load=self.min_load, right_load=self.min_load, slope_slip=-self.max_slope_slip
+        )
         high = Ground(
-            self.max_slip, self.max_slip, self.max_gauge_scale,
-            self.max_load, self.max_load, self.max_inertia_scale,
+            self.max_slip, self.max_slip, self.max_gauge_scale, self.max_load, self.max_load,
+            self.max_inertia_scale, self.max_slope_slip, self.max_turn_slip,
         )  # fmt: skip
-        return rng.uniform(low, high, (int(duration / self.hold) + 1, len(low)))
+        table = rng.uniform(low, high, (int(duration / self.hold) + 1, len(low)))
+        table[:, -1] -= np.linspace(0, self.battery_drain, len(table))
+        return table
+
+    def draw_for_base(self, duration: float, rng: np.random.Generator) -> Table:
+        """A ground table for a twist base, whose gains already hold the mean slip."""
+        speed, turn, veer = self.speed_spread, self.turn_spread, self.veer_spread
+        draws = rng.standard_normal((int(duration / self.hold) + 1, 3)).clip(-2, 2)
+        table: Table = TwistGround() + draws * [speed, turn, veer]
+        return table
 
 
 @dataclass(frozen=True)
@@ -49,7 +70,8 @@ class Episode:
     reference: Table  # a `Setpoint` in each row
     ground: Table  # a row for each `ground_hold`
     ground_hold: float  # s
-    noise: Table  # x, y and heading, for each sample
+    noise: Table  # a row for each sample, as `Sensing.draw` gives
+    sensing: Sensing
     offset: tuple[float, float, float] = (0.0, 0.0, 0.0)  # start: m ahead, m left, rad
     score_from: float = 0.0  # s
 
@@ -71,10 +93,6 @@ class Episode:
 def seconds(nanoseconds: int) -> float:
     """Kernels and nodes both count whole nanoseconds, so their times agree to the bit."""
     return nanoseconds / 1e9
-
-
-def draw_noise(steps: int, position: float, heading: float, rng: np.random.Generator) -> Table:
-    return rng.standard_normal((steps, 3)) * np.array([position, position, heading])
 
 
 Purpose = Literal["run", "tune", "verify"]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import create_model, model_validator
 
 from hd2_control.control import CONTROLLERS
-from hd2_control.control.controller import Controller, Gains
+from hd2_control.control.controller import FROM_ENCODERS, FROM_ODOM, FROM_OUTSIDE, Controller, Gains
 from hd2_control.control.robot import RobotParameters
 from hd2_control.errors import InputError
 from hd2_control.kernels.delay_line import MAX_DELAY_SAMPLES
@@ -13,17 +13,18 @@ from hd2_control.kernels.state import Table
 from hd2_control.link.parameters import BridgeParameters
 from hd2_control.parameters import Parameters, parameter
 from hd2_control.plants.tracked_robot import TrackedRobotParameters
+from hd2_control.plants.twist_base import TwistBaseParameters
 from hd2_control.simulation import references
 from hd2_control.simulation.episode import (
     Episode,
     GroundParameters,
     Purpose,
     SimParameters,
-    draw_noise,
     random_streams,
 )
 from hd2_control.simulation.recording_parameters import RecordingParameters
 from hd2_control.simulation.references import ReferenceParameters
+from hd2_control.simulation.sensing import SensorParameters
 from hd2_control.simulation.settings_tree import SettingsTree
 
 FORMAT_VERSION = 1
@@ -84,9 +85,11 @@ class _Common(SettingsTree):
     seed: int = parameter(0, "", "Seed of everything random.", (0, 2**63 - 1))
     enable_stamped_cmd_vel: bool = parameter(False, "", "`cmd_vel` is TwistStamped, not Twist.")
     robot: RobotParameters = RobotParameters()
+    sensors: SensorParameters = SensorParameters()
     reference: ReferenceParameters = ReferenceParameters()
     sim: SimParameters = SimParameters()
     plant: TrackedRobotParameters = TrackedRobotParameters()
+    base: TwistBaseParameters = TwistBaseParameters()
     ground: GroundParameters = GroundParameters()
     bridge: BridgeParameters = BridgeParameters()
     recorder: RecorderParameters = RecorderParameters()
@@ -98,6 +101,8 @@ class _Common(SettingsTree):
     def _require_matching_output(self) -> "_Common":
         if self.robot.takes_twist and CONTROLLERS[self.controller].NEEDS_VOLTAGE:
             raise ValueError(f"{self.controller} needs motor voltages; use nioc for a twist base")
+        if self.sim.plant == "base" and not self.robot.takes_twist:
+            raise ValueError("the simulated base takes a twist; set robot.output to twist")
         return self
 
     @property
@@ -105,9 +110,20 @@ class _Common(SettingsTree):
         gains: Gains = getattr(self, self.controller)
         return gains
 
+    @property
+    def pose_source(self) -> int:
+        """Until an outside pose turns up, where `sensors.pose` is auto."""
+        if self.sensors.pose in ("topic", "tf") or (
+            self.sensors.pose == "auto" and self.sim.pose_period
+        ):
+            return FROM_OUTSIDE
+        is_blind = self.backend in ("hardware", "firmware") or self.sim.wheel_odometry
+        return FROM_ENCODERS if is_blind or not self.sensors.odom_sees_slip else FROM_ODOM
+
     def new_controller(self) -> Controller:
         controller = CONTROLLERS[self.controller]()
         controller.configure(self.robot, self.gains)
+        controller.pose_source = self.pose_source
         return controller
 
     def reference_table(self, purpose: Purpose = "run", index: int = 0) -> Table:
@@ -119,18 +135,22 @@ class _Common(SettingsTree):
         steps = max(round(duration / sim.period), 1)
         if steps > MAX_STEPS:
             raise InputError(f"{steps} samples is over {MAX_STEPS}. Shorten reference.duration.")
-        if max(self.plant.delay, self.robot.delay) / sim.period > MAX_DELAY_SAMPLES:
+        delays = self.plant.delay, self.base.speed_delay, self.base.turn_delay
+        if max(*delays, self.robot.delay, sim.pose_delay) / sim.period > MAX_DELAY_SAMPLES:
             raise InputError(f"A delay is over {MAX_DELAY_SAMPLES} samples. Raise sim.period.")
         if self.plant.constants(sim.period)["substeps"] > MAX_SUBSTEPS:
             raise InputError("The plant is too stiff. Raise its inductance, or lower sim.period.")
         _, ground_rng, noise_rng = random_streams(self.seed, purpose, index)
+        is_base = sim.plant == "base"
+        draw = self.ground.draw_for_base if is_base else self.ground.draw
         return Episode(
-            plant=self.plant,
+            plant=self.base if is_base else self.plant,
             period_ns=round(sim.period * 1e9),
             reference=self.reference_table(purpose, index),
-            ground=self.ground.draw(duration, ground_rng),
+            ground=draw(duration, ground_rng),
             ground_hold=self.ground.hold,
-            noise=draw_noise(steps, sim.position_noise, sim.heading_noise, noise_rng),
+            noise=sim.draw(steps, sim.period, noise_rng),
+            sensing=sim,
             offset=(sim.start_ahead, sim.start_left, sim.start_heading),
         )
 

@@ -4,8 +4,9 @@ import numpy as np
 
 from hd2_control.kernels.delay_line import MAX_DELAY_SAMPLES
 from hd2_control.simulation import references
-from hd2_control.simulation.episode import Episode, Purpose, draw_noise, random_streams
+from hd2_control.simulation.episode import Episode, Purpose, random_streams
 from hd2_control.simulation.references import ReferenceParameters
+from hd2_control.simulation.sensing import Sensing
 from hd2_control.tuning import screening
 from hd2_control.tuning.fitting import Values
 from hd2_control.tuning.identification import Identification
@@ -22,6 +23,13 @@ class Ensemble:
         self._found, self._seed = found, seed
         self._ground = found.model.ground()
         self._period_ns = round(found.period * 1e9)
+        has_own_pose = found.drive.has_outside_pose
+        self._sensing = Sensing(
+            position_noise=max(found.position_noise, _QUIETEST[0]),
+            heading_noise=max(found.heading_noise, _QUIETEST[1]),
+            pose_period=found.pose_period if has_own_pose else 0.0,
+            pose_delay=min(found.drive.pose_latency, MAX_DELAY_SAMPLES * found.period),
+        )
         self.reference = _like_recorded(found)
 
     def members(self, purpose: Purpose, count: int) -> list[Episode]:
@@ -53,7 +61,6 @@ class Ensemble:
         rows = ground_rng.integers(len(self._ground)) + ground_rng.choice([-1, 1]) * np.arange(
             int(self.reference.duration / GROUND_HOLD) + 1
         )
-        noise = np.maximum([found.position_noise, found.heading_noise], _QUIETEST)
         steps = round(self.reference.duration / found.period)
         return Episode(
             plant=found.model.plant(values),
@@ -61,7 +68,8 @@ class Ensemble:
             reference=references.generate(self.reference, path_rng),
             ground=self._ground.take(rows, axis=0, mode="wrap"),
             ground_hold=GROUND_HOLD,
-            noise=draw_noise(steps, noise[0], noise[1], noise_rng),
+            noise=self._sensing.draw(steps, found.period, noise_rng),
+            sensing=self._sensing,
         )
 
 

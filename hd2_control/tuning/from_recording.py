@@ -102,7 +102,8 @@ def tune_from_drive(drive: Drive, settings: Settings, monitor: Monitor | None = 
 def _interface(found: Identification, settings: Settings) -> dict[str, Any]:
     """What any gains need in order to drive this base at all."""
     drive, robot = found.drive, settings.robot
-    return {
+    outside = {"sensors.pose": "topic"} if drive.has_outside_pose else {}
+    return (outside if settings.sensors.pose in ("auto", "none") else {}) | {
         "robot.output": "voltage" if drive.kind == "voltage" else "twist",
         "robot.timeout": max(robot.timeout, round(2.5 * found.period, 2)),
         "enable_stamped_cmd_vel": drive.stamped_commands or settings.enable_stamped_cmd_vel,

@@ -41,7 +41,8 @@ class Identification:
     drive: Drive
     model: RobotModel  # refitted on the whole drive
     holdout: Holdout | None  # of the model fitted on the first 70%; None if either part is idle
-    period: float  # s between poses
+    period: float  # s between the samples that would drive the controller
+    pose_period: float  # s
     position_noise: float  # m
     heading_noise: float  # rad
 
@@ -67,7 +68,8 @@ def identify(drive: Drive, given: RecordingParameters | None = None) -> Identifi
         holdout = Holdout(tests, moved, turned)
     model = kind(drive, like=early)
     _require_explained(model, driven)
-    return Identification(drive, model, holdout, period, *_pose_noise(drive, model, period))
+    tick = model.period if isinstance(model, VoltageModel) else period
+    return Identification(drive, model, holdout, tick, period, *_pose_noise(drive, model, period))
 
 
 def _rmse(position: Any, heading: Vector) -> dict[str, float]:

@@ -29,6 +29,8 @@ def save_gains(
         "cost_after": result.cost_after,
     }
     values = settings.values("format_version", "controller", settings.controller, "robot")
+    if settings.sensors.pose != "auto":
+        values["sensors.pose"] = settings.sensors.pose
     if settings.robot.takes_twist:
         values |= settings.values("enable_stamped_cmd_vel")
     everything = settings.values(*type(settings).model_fields)

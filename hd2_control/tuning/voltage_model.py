@@ -123,9 +123,25 @@ class VoltageModel(RobotModel):
         gauge_scale = travel / turning
         spread = 0.5 * veer * gauge_scale
         slip = np.column_stack([1 - travel + spread, 1 - travel - spread, gauge_scale])
+        sideways = self._side_slip(weight)
         stretches = np.unique(self._time // GROUND_HOLD)
         rows = np.searchsorted(np.unique(windows.start // GROUND_HOLD), stretches, "right") - 1
-        return np.hstack([slip[np.maximum(rows, 0)], *loads, 1 + np.clip(inertia, -0.4, 0.6)])
+        per_stretch = [slip[np.maximum(rows, 0)], *loads, 1 + np.clip(inertia, -0.4, 0.6)]
+        return np.hstack([*per_stretch, sideways[np.maximum(rows, 0)], np.ones_like(inertia)])
+
+    def _side_slip(self, weight: float) -> Table:
+        """The ground's `slope_slip` and `turn_slip`, where they show above the noise."""
+        windows = self._windows
+        sideways = (windows.moved * np.exp(-0.5j * windows.turned)).imag
+        regressors = np.column_stack([np.abs(_distance(windows)), -windows.turned])
+        mean = np.linalg.lstsq(regressors, sideways, rcond=None)[0]
+        rest = sideways - regressors @ mean
+        scale, spread = weight / robust_deviation(rest), np.array([0.03, 0.03])
+        local = local_slopes(windows.start, scale * regressors, scale * rest, spread)
+        # Noise differs from one stretch to the next; ground stays for a while.
+        persistence = np.sum(local[1:] * local[:-1], axis=0) / (np.sum(local**2, axis=0) + 1e-30)
+        slip: Table = mean + local * np.sqrt(np.clip(2 * persistence, 0, 1))
+        return slip
 
     def _smooth_plant(self, values: Values) -> TrackedRobotParameters:
         constant, radius = values["volts_per_speed"], self._radius

@@ -1,8 +1,8 @@
 """Drive the HD2, its firmware in a simulated Arduino, or the plain simulator."""
 
 from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument, GroupAction
-from launch.conditions import IfCondition, UnlessCondition
+from launch.actions import DeclareLaunchArgument
+from launch.conditions import IfCondition
 from launch.substitutions import (
     AndSubstitution,
     EqualsSubstitution,
@@ -35,8 +35,5 @@ def generate_launch_description() -> LaunchDescription:
         launching.node(base, arguments, IfCondition(AndSubstitution(separate, backend_is(name))))
         for name, base in BASES.items()
     ]
-    isolation = GroupAction(
-        launching.isolation(), scoped=False, condition=UnlessCondition(backend_is("hardware"))
-    )
     nodes = launching.stack(["identifier", "controller"], arguments)
-    return LaunchDescription([backend, isolation, *nodes, *bases])
+    return LaunchDescription([backend, launching.isolation_if_simulated(), *nodes, *bases])

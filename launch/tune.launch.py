@@ -13,6 +13,7 @@ def generate_launch_description() -> LaunchDescription:
         launching.Argument(
             "once", "true", "Tune now and exit; false waits for the ~/tune service.", "tuner.once"
         ),
+        launching.Argument("apply", "", "true tries the gains on running nodes.", "tuner.apply"),
         *launching.shared_arguments(),
     ]
     namespace = DeclareLaunchArgument("namespace", default_value="", description="Of the robot.")

@@ -1,12 +1,15 @@
 """A scenario's nodes in one process: the `composed` executable, and `hd2 run`."""
 
 import contextlib
-from collections.abc import Callable
+import time
+from collections import deque
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from hd2_control.errors import InputError
+from hd2_control.live.follower import TRAIL_PERIOD_NS
 from hd2_control.simulation.closed_loop import Run
 from hd2_control.simulation.settings import Settings
 from ros_nodes import firmware_sim
@@ -18,6 +21,8 @@ from ros_nodes.recorder import RecorderNode
 from ros_nodes.stack_node import StackNode
 from ros_nodes.tracked_sim import TrackedSimNode
 
+_LATENCIES_KEPT = 10_000
+
 
 @dataclass(frozen=True)
 class GraphResult:
@@ -27,9 +32,11 @@ class GraphResult:
     interrupted: bool
 
 
-def create_nodes(settings: Settings | None = None) -> list[StackNode]:
+def create_nodes(
+    settings: Settings | None = None, controller: ControllerNode | None = None
+) -> list[StackNode]:
     """The controller first and the base last, so that the base's first sample is heard."""
-    controller = ControllerNode(settings)
+    controller = controller or ControllerNode(settings)
     settings = controller.settings
     nodes: list[StackNode] = [controller, IdentifierNode(settings)]
     if settings.backend == "sim":
@@ -46,8 +53,10 @@ def create_nodes(settings: Settings | None = None) -> list[StackNode]:
 def run_graph(
     settings: Settings, on_progress: Callable[[float], None], domain: int | None = None
 ) -> GraphResult:
-    """Run one episode of a simulated scenario, in a domain of its own unless one is given."""
+    """Run a scenario. A simulated one has a domain of its own, unless one is given."""
     _require_simulated(settings)
+    if settings.backend == "external":
+        return _run_on_base(settings.updated({"sim.lockstep": False}), on_progress, domain)
     with contextlib.ExitStack() as stack:
         free_domain = stack.enter_context(private_domain())
         quiet = ["--ros-args", "--log-level", "warn", "--disable-external-lib-logs"]
@@ -55,20 +64,49 @@ def run_graph(
         controller, *_, base = nodes = create_nodes(settings)
         assert isinstance(controller, ControllerNode)
         assert isinstance(base, TrackedSimNode | firmware_sim.FirmwareSimNode)
-        controller.models = []
+        kept: list[Sequence[float]] = []
+        controller.on_answer = kept.append
         simulator = base.simulator
         interrupted = spin(nodes, lambda: on_progress(simulator.step / simulator.episode.steps))
 
     names = controller.follower.names
-    models = np.reshape(controller.models, (-1, len(names)))
+    models = np.reshape(kept, (-1, len(names)))
     timed: TrackedSimNode | Hd2BridgeNode
     if isinstance(base, TrackedSimNode):
         timed = base
     else:
         timed, models = base.bridge, base.bench.at_each_step(models)
-    p50, p99 = np.percentile(timed.latencies or [0.0], [50, 99]) * 1e3
     run = simulator.run(dict(zip(names, models.T, strict=True)))
-    return GraphResult(run, {"p50": p50, "p99": p99}, timed.missed, interrupted)
+    return GraphResult(run, _percentiles(timed.latencies), timed.missed, interrupted)
+
+
+def _run_on_base(
+    settings: Settings, on_progress: Callable[[float], None], domain: int | None
+) -> GraphResult:
+    """Drive someone else's base, in the user's own domain. Errors are of the estimated pose."""
+    has_own_task = settings.reference.shape != "none"
+    with ros_context([], domain):
+        nodes = create_nodes(settings.updated({"reference.exit_after": has_own_task}))
+        controller, identifier = nodes[:2]
+        assert isinstance(controller, ControllerNode)
+        assert isinstance(identifier, IdentifierNode)
+        follower = controller.follower
+        latencies: deque[float] = deque(maxlen=_LATENCIES_KEPT)
+        controller.on_answer = lambda _: latencies.append(
+            time.perf_counter() - identifier.sampled_at
+        )
+        interrupted = spin(
+            nodes, lambda: on_progress(follower.task.progress if follower.task else 0)
+        )
+    trail = np.reshape(follower.trail, (-1, 8))
+    run = Run(TRAIL_PERIOD_NS, trail[:, :3], trail[:, 3:6], trail[:, 6:], {}, follower.rmse())
+    missed = identifier.published - controller.answered
+    return GraphResult(run, _percentiles(latencies), missed, interrupted and has_own_task)
+
+
+def _percentiles(latencies: Collection[float]) -> dict[str, float]:
+    p50, p99 = np.percentile(list(latencies) or [0.0], [50, 99]) * 1e3
+    return {"p50": p50, "p99": p99}
 
 
 def _require_simulated(settings: Settings) -> None:

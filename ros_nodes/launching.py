@@ -3,9 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from launch.actions import DeclareLaunchArgument, SetEnvironmentVariable, Shutdown
+from launch.actions import DeclareLaunchArgument, GroupAction, SetEnvironmentVariable, Shutdown
 from launch.conditions import IfCondition, UnlessCondition
-from launch.substitutions import AndSubstitution, LaunchConfiguration, NotSubstitution
+from launch.substitutions import (
+    AndSubstitution,
+    LaunchConfiguration,
+    NotSubstitution,
+    OrSubstitution,
+)
+from launch.substitutions import EqualsSubstitution as Equals
 from launch.substitutions import NotEqualsSubstitution as Differs
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
@@ -18,7 +24,8 @@ class Argument(DeclareLaunchArgument):
 
     def __init__(self, name: str, default: str | None, description: str, sets: str = "") -> None:
         super().__init__(name, default_value=default, description=description)
-        self.parameter = {sets or name: ParameterValue(LaunchConfiguration(name), value_type=str)}
+        kind = bool if name == "use_sim_time" else str  # rclpy reads that one; we read the rest
+        self.parameter = {sets or name: ParameterValue(LaunchConfiguration(name), value_type=kind)}
 
 
 def shared_arguments() -> list[Argument]:
@@ -26,6 +33,13 @@ def shared_arguments() -> list[Argument]:
         Argument("controller", "", "The controller; by default the parameter file's, or nioc."),
         Argument("params_file", "", "A parameter file, such as the gains that hd2 tune wrote."),
         Argument("seed", "", "Seed of everything random."),
+    ]
+
+
+def base_arguments() -> list[Argument]:
+    return [
+        Argument("enable_stamped_cmd_vel", "", "true if the base takes TwistStamped."),
+        Argument("use_sim_time", "false", "true to follow /clock."),
     ]
 
 
@@ -77,3 +91,9 @@ def isolation() -> list[Any]:
         SetEnvironmentVariable("ROS_STATIC_PEERS", ""),
         SetEnvironmentVariable("ROS_DISCOVERY_SERVER", ""),
     ]
+
+
+def isolation_if_simulated() -> GroupAction:
+    backend = LaunchConfiguration("backend")
+    is_real = OrSubstitution(Equals(backend, "hardware"), Equals(backend, "external"))
+    return GroupAction(isolation(), scoped=False, condition=UnlessCondition(is_real))

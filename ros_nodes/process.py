@@ -22,6 +22,7 @@ AnyNode = ConfiguredNode[Any]
 
 _POLL = 0.05  # s between looks at signals and progress
 _DELIVERY = 0.1  # s for the last zero command to reach the base and the recorder
+_THREAD_TURN = 0.0002  # s that a background thread may keep the control loop waiting
 _PRIVATE_DOMAINS = range(71, 102)
 
 
@@ -62,6 +63,7 @@ def spin(nodes: Sequence[AnyNode], on_poll: Callable[[], None] = lambda: None) -
     executor = EventsExecutor()
     for node in nodes:
         executor.add_node(node)
+    sys.setswitchinterval(_THREAD_TURN)
     gc.freeze()  # collections then skip the objects of start-up, and take microseconds
     with stop_requests() as stop, contextlib.ExitStack() as leaving:
         leaving.callback(gc.unfreeze)

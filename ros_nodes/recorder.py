@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from hd2_control.errors import InputError
-from hd2_control.recordings import messages
+from hd2_control.recordings import messages, paths
 from hd2_control.recordings.writer import BagWriter
+from ros_nodes.any_type import AnyTypeSubscription
 from ros_nodes.process import run_main
-from ros_nodes.stack_node import ERROR, OK, Health, StackNode, message_class
+from ros_nodes.stack_node import ERROR, LATCHED, OK, Health, StackNode, message_class
 
 _TOPICS = (
     ("model", messages.JOINT_STATE),
@@ -20,7 +21,15 @@ _TOPICS = (
     ("applied_voltage", messages.JOINT_STATE),
     ("battery", "sensor_msgs/msg/BatteryState"),
 )
+_SIDE_INPUTS = {  # recorded for tuning and replay, if they are published
+    "pose": messages.POSES,
+    "imu": (messages.IMU,),
+    "cmd_vel_in": messages.TWISTS,
+    "path": (paths.PATH,),
+    "trajectory": (paths.TRAJECTORY,),
+}
 _BACKLOG = 10_000  # messages that a topic may queue while the disk is slow
+_BOOL = "std_msgs/msg/Bool"
 _HEADER_STAMP = struct.Struct("<4xiI")  # at the start of a serialised message
 
 
@@ -35,7 +44,8 @@ class RecorderNode(StackNode):
             raise InputError("The recorder needs the parameter recorder.bag: a new folder's name.")
         self._path = Path(settings.recorder.bag).expanduser()
         self._queue: queue.SimpleQueue[tuple[str, str, int, bytes] | None] = queue.SimpleQueue()
-        self._count = self._latest_stamp_ns = 0
+        self._count, self._period_ns = 0, round(settings.sim.period * 1e9)
+        self._latest_stamp_ns = messages.SIM_START_NS - self._period_ns
         self._thread = ThreadPoolExecutor(1)
         command = messages.command_topic(
             settings.robot.takes_twist, settings.enable_stamped_cmd_vel
@@ -44,6 +54,15 @@ class RecorderNode(StackNode):
             keep = functools.partial(self._keep, self.resolve_topic_name(topic), type_name)
             qos = self.input_qos(_BACKLOG)
             self.create_subscription(message_class(type_name), topic, keep, qos, raw=True)
+        for topic, types in _SIDE_INPUTS.items():
+            keep = functools.partial(self._keep_side_input, self.resolve_topic_name(topic))
+            known = types[0] if len(types) == 1 else ""
+            if topic == "pose" and settings.backend == "sim":
+                known = messages.POSE_STAMPED
+            is_rare = topic in ("path", "trajectory")
+            AnyTypeSubscription(self, topic, types, keep, known, _BACKLOG, True, is_rare)
+        keep = functools.partial(self._keep_side_input, self.resolve_topic_name("armed"), _BOOL)
+        self.create_subscription(message_class(_BOOL), "armed", keep, LATCHED, raw=True)
         self._writing = self._thread.submit(self._drain, BagWriter(self._path, settings))
 
     def health(self) -> Health:
@@ -60,16 +79,21 @@ class RecorderNode(StackNode):
         self.get_logger().info(f"Wrote {self._count} messages to {self._path}")
 
     def _keep(self, topic: str, type_name: str, data: bytes) -> None:
+        if type_name != messages.TWIST:
+            whole, part = _HEADER_STAMP.unpack_from(data)
+            self._latest_stamp_ns = whole * 1_000_000_000 + part
+        self._put(topic, type_name, self._latest_stamp_ns, data)
+
+    def _keep_side_input(self, topic: str, type_name: str, data: bytes) -> None:
+        self._put(topic, type_name, self._latest_stamp_ns + self._period_ns, data)
+
+    def _put(self, topic: str, type_name: str, simulated_ns: int, data: bytes) -> None:
+        """A simulation is logged at the time of the sample that each message belongs to."""
         if self._writing.done():
             self.finish()  # the disk failed; `close` says how
             return
-        if self.settings.backend in ("external", "hardware"):
-            time_ns = self.get_clock().now().nanoseconds
-        elif type_name == messages.TWIST:
-            time_ns = self._latest_stamp_ns
-        else:
-            whole, part = _HEADER_STAMP.unpack_from(data)
-            time_ns = self._latest_stamp_ns = whole * 1_000_000_000 + part
+        is_real = self.settings.backend in ("external", "hardware")
+        time_ns = self.get_clock().now().nanoseconds if is_real else simulated_ns
         self._queue.put((topic, type_name, time_ns, data))
         self._count += 1
 

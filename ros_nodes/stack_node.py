@@ -13,7 +13,9 @@ from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.task import Future
 from std_msgs.msg import Bool
+from std_srvs.srv import Trigger
 
+from hd2_control.control.robot import RobotParameters
 from hd2_control.errors import InputError
 from hd2_control.parameters import notes
 from hd2_control.recordings.messages import command_topic
@@ -27,6 +29,7 @@ Health = tuple[bytes, str, dict[str, Any]]  # level, summary, details
 Tree = TypeVar("Tree", bound=SettingsTree)
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+LIVE_ROBOT = tuple(f"robot.{name}" for name in RobotParameters.model_fields if name != "output")
 
 _DIAGNOSTICS_PERIOD = 1.0  # s
 _LOCKSTEP_DEPTH = 1000  # messages kept for a node that starts late or falls behind
@@ -79,6 +82,18 @@ class ConfiguredNode(Node, Generic[Tree]):
     def finish(self) -> None:
         if not self.finished.done():
             self.finished.set_result(None)
+
+    def offer(self, name: str, action: Callable[[], str]) -> None:
+        """A Trigger service. It answers with what `action` returns, or fails with its refusal."""
+
+        def serve(request: Any, response: Any) -> Any:
+            try:
+                response.success, response.message = True, action()
+            except InputError as error:
+                response.success, response.message = False, str(error)
+            return response
+
+        self.create_service(Trigger, name, serve)
 
     def every(self, period: float, callback: Callable[[], None]) -> Any:
         """A timer on the wall clock, which runs even when simulated time does not."""
@@ -168,6 +183,5 @@ class StackNode(ConfiguredNode[Settings]):
         return message_class(type_name), topic
 
     def follow_arming(self, on_change: Callable[[bool], None]) -> None:
-        """The HD2 counts as disarmed until it says otherwise, and any other base as armed."""
-        on_change(self.settings.backend not in ("hardware", "firmware"))
+        on_change(self.settings.starts_armed)
         self.create_subscription(Bool, "armed", lambda message: on_change(message.data), LATCHED)

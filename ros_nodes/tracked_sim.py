@@ -1,18 +1,17 @@
-"""`tracked_sim`: the command in; odom, joint_states and /clock out."""
+"""`tracked_sim`: the command in; odom, joint_states, pose, imu and /clock out."""
 
 import math
 import time
 from typing import Any
 
-from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import JointState
 
 from hd2_control.live.follower import STOP
+from hd2_control.live.sim_messages import SimMessages
 from hd2_control.live.simulator import Simulator
 from hd2_control.recordings import messages
 from ros_nodes.process import run_main
-from ros_nodes.stack_node import OK, WARN, Health, StackNode
+from ros_nodes.stack_node import OK, WARN, Health, StackNode, message_class
 
 _COMMAND_TIMEOUT = 0.1  # s, as on the real robot
 _START_POLL = 0.02  # s
@@ -22,7 +21,7 @@ class TrackedSimNode(StackNode):
     """It stands parked until the first command, then runs one episode and ends."""
 
     NAME = "tracked_sim"
-    GROUPS = ("seed", "enable_stamped_cmd_vel", "sim", "plant", "ground", "reference")
+    GROUPS = ("seed", "enable_stamped_cmd_vel", "sim", "plant", "base", "ground", "reference")
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
@@ -35,9 +34,12 @@ class TrackedSimNode(StackNode):
         self._command: tuple[float, float] | None = None
         self._unanswered = 0
         self._halted = False
-        self._odom, self._joints, self._clock_message = Odometry(), JointState(), Clock()
-        self._odom_publisher = self.create_publisher(Odometry, "odom", self.output_qos())
-        self._joint_publisher = self.create_publisher(JointState, "joint_states", self.output_qos())
+        self._robot = SimMessages(self.simulator, lambda name: message_class(name)(), list)
+        self._outputs = {
+            topic: self.create_publisher(message_class(type_name), topic, self.output_qos())
+            for topic, type_name in self._robot.types.items()
+        }
+        self._clock_message = Clock()
         self._clock_publisher = self.create_publisher(Clock, "/clock", 10)
         self.create_subscription(*self.command_channel(), self._on_command, self.input_qos())
         if self.settings.sim.lockstep:
@@ -56,7 +58,7 @@ class TrackedSimNode(StackNode):
 
     def _start_when_recording(self) -> None:
         listeners = 2 if self.settings.recorder.bag else 1  # the identifier, and the recorder
-        if self._odom_publisher.get_subscription_count() >= listeners:
+        if self._outputs["odom"].get_subscription_count() >= listeners:
             self._starter.cancel()
             self._publish()
 
@@ -88,20 +90,13 @@ class TrackedSimNode(StackNode):
             self._publish()
 
     def _publish(self) -> None:
-        measured, plant = self.simulator.sense(), self.simulator.rig.plant
-        speeds, torques = measured[3:5], measured[5:7]
-        angles = [track.encoder_angle.item(0) for track in (plant.left, plant.right)]  # type: ignore[attr-defined]
-        twist = self.settings.plant.twist(*speeds)
-        messages.set_odometry(self._odom, self._stamp_ns, measured[:3], twist)
-        messages.set_joints(
-            self._joints, self._stamp_ns, position=angles, velocity=speeds, effort=torques
-        )
+        sample = list(self._robot.sample(self._stamp_ns))
         if self._clock_publisher.get_subscription_count():
-            self._clock_message.clock = self._odom.header.stamp
+            self._clock_message.clock = sample[-1][1].header.stamp
             self._clock_publisher.publish(self._clock_message)
         self._sent_at = time.perf_counter()
-        self._joint_publisher.publish(self._joints)
-        self._odom_publisher.publish(self._odom)
+        for topic, message in sample:
+            self._outputs[topic].publish(message)
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ def textbook_rates(state, volts, p, ground):
     """The plant in matrix form, with the right track first as in the literature."""
     heading, v, i = state[2], state[3:5], state[5:7]
     r, half, d = p.sprocket_radius, p.gauge / 2, p.mass_offset
-    left_slip, right_slip, gauge_scale, left_load, right_load, inertia_scale = ground
+    left_slip, right_slip, gauge_scale, left_load, right_load, inertia_scale = ground[:6]
     m = p.body_mass + 2 * p.track_mass
     yaw = p.body_mass * d**2 + 2 * p.track_mass * half**2 + p.body_inertia + 2 * p.track_inertia
     m11 = r**2 * (m * half**2 + yaw) / (4 * half**2) + p.sprocket_inertia

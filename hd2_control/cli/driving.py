@@ -32,9 +32,9 @@ def sim(
         progress("Simulating (the first run compiles)", 0.0, None)
         outcome = simulate(settings.episode(), settings.new_controller())
         if record:
-            from hd2_control.recordings.writer import write_run
+            from hd2_control.live.sim_messages import write_run
 
-            write_run(record, outcome, settings)
+            write_run(record, outcome.command, settings)
         progress("Simulating (the first run compiles)", 1.0, None)
     conclude(*_summarise(scenario, settings, outcome, record, report), as_json)
 

@@ -2,7 +2,10 @@
 
 import contextlib
 import dataclasses
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument
 
 from hd2_control.cli import options
 from hd2_control.cli import recording_options as reads
@@ -90,6 +93,39 @@ def identify(
     conclude(result, lines, as_json)
 
 
+def replay(
+    recording: Annotated[Path, Argument(help="A bag of ours, or any recording of twists.")],
+    controller: options.Controller = None,
+    params: options.Params = None,
+    changes: options.Changes = None,
+    command_topic: reads.CommandTopic = None,
+    pose_topic: reads.PoseTopic = None,
+    as_json: options.Json = False,
+) -> None:
+    """Rerun the identifier and the controller over a recording, and compare the commands."""
+    from hd2_control.live.replay import replay_recording
+
+    chosen = reads.reading(command_topic, pose_topic, None, None, None)
+    settings = options.gather_settings(None, params, changes, controller=controller, **chosen)
+    given = options.given_names(params, changes) + ["controller"] * bool(controller)
+    with progress_bars() as progress:
+        progress("Replaying", 0.0, None)
+        replayed = replay_recording(recording, settings, given)
+    difference = replayed.difference
+    result = {
+        "samples": len(difference),
+        "max_command_difference": float(difference.max()),
+        "rms_command_difference": float((difference**2).mean() ** 0.5),
+        "max_at_s": float(replayed.time[difference.argmax()]),
+        "learned": replayed.learned,
+    }
+    line = (
+        "{samples} commands differ by at most {max_command_difference:.3g} "
+        "(at {max_at_s:.2f} s), and by {rms_command_difference:.3g} RMS"
+    )
+    conclude(result, [line.format(**result)], as_json)
+
+
 def model_lines(described: dict[str, Any]) -> list[str]:
     lines = [f"{role.capitalize()}: {name}" for role, name in described["sources"].items()]
     lines += [f"  {n:22}{e['value']:10.4g} ± {e['sd']:.2g}" for n, e in described["model"].items()]
@@ -107,4 +143,4 @@ def model_lines(described: dict[str, Any]) -> list[str]:
     return [*lines, *described["notes"]]
 
 
-COMMANDS = (inspect, identify)
+COMMANDS = (inspect, identify, replay)

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from hd2_control.control.pose import Pose, seen_from
 from hd2_control.control.reference import Setpoint, setpoint_at
 from hd2_control.control.robot import Robot, RobotParameters
-from hd2_control.kernels.compiler import entry_point, kernel
+from hd2_control.kernels.compiler import entry_point, first_lane, kernel
 from hd2_control.kernels.delay_line import DelayLine
 from hd2_control.kernels.lanes import Lanes
 from hd2_control.kernels.maths import clip
@@ -143,11 +143,24 @@ class Controller(State):
         return Pose(weight * error.x, weight * error.y, weight * error.heading)
 
     @entry_point
-    def answer(self, reference: Table, time: float, elapsed: float) -> None:
-        """The controller's step, where `observe` runs elsewhere and `model` is copied in."""
+    def answer(
+        self, reference: Table, time: float, pace: float, elapsed: float
+    ) -> tuple[float, ...]:
+        """The controller's step, where `observe` runs elsewhere and `model` is copied in.
+
+        Returns the command, the setpoint as the robot sees it, and its offset on the map.
+        """
         self.commands.push(self.first_command, self.second_command)
         self._keep_time(elapsed)
+        self.pace, model = pace, self.model
         self.act(reference, time, elapsed)
+        target = setpoint_at(reference, time)
+        error = self.error_from(Pose(model.x, model.y, model.heading), target)
+        return (
+            first_lane(self.first_command), first_lane(self.second_command),
+            first_lane(error.x), first_lane(error.y), first_lane(error.heading),
+            target.x - first_lane(model.x), target.y - first_lane(model.y),
+        )  # fmt: skip
 
     @kernel
     def act(self, reference: Table, time: float, elapsed: float) -> None:

@@ -41,6 +41,18 @@ class RobotParameters(Parameters):
     def takes_twist(self) -> bool:
         return self.output == "twist"
 
+    def nominal_model(self) -> dict[str, Any]:
+        """The parameters that learned weights are relative to."""
+        limits = {"timeout", "max_speed", "max_turn_rate", "max_voltage"}
+        return self.model_dump(exclude=limits | {"delay", "speed_lag", "turn_lag"})
+
+    def steady_twist(self, first: float, second: float) -> tuple[float, float]:
+        """The speed and turn rate that this command should give in the end."""
+        if self.takes_twist:
+            return self.speed_gain * first, self.turn_gain * second
+        scale = self.sprocket_radius / self.volts_per_speed
+        return scale * (first + second) / 2, scale * (second - first) / self.gauge
+
     def configure(self, robot: "Robot") -> None:
         robot.assign(self.model_dump() | {"has_encoders": not self.takes_twist})
         first: dict[str, Any]

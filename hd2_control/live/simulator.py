@@ -4,7 +4,6 @@ import numpy as np
 
 from hd2_control.control.reference import TABLE_STEP
 from hd2_control.kernels.compiler import prepare
-from hd2_control.kernels.measurement import Measurement
 from hd2_control.kernels.state import Vector
 from hd2_control.simulation.closed_loop import Rmse, Run, rig_type
 from hd2_control.simulation.settings import Settings
@@ -16,9 +15,9 @@ class Simulator:
         self.rig = rig_type(episode, settings.robot.takes_twist)()
         self.rig.configure(episode)
         self.step = 0
+        self._sensed_step = -1
         self._pose = np.zeros((episode.steps, 3))
         self._command = np.zeros((episode.steps, 2))
-        self._measurement = np.zeros((episode.steps, len(Measurement.fields)))
         prepare(self.rig.sense, self.rig.move)
 
     @property
@@ -27,9 +26,10 @@ class Simulator:
 
     def sense(self) -> list[float]:
         """The fields of `Measurement` now."""
-        self.rig.sense(self.episode.noise)
-        self._measurement[self.step] = self.rig.measurement.lane(0)
-        values: list[float] = self._measurement[self.step].tolist()
+        if self._sensed_step != self.step:
+            self._sensed_step = self.step
+            self.rig.sense(self.episode.noise)
+        values: list[float] = self.rig.measurement.lane(0).tolist()
         return values
 
     def move(self, first: float, second: float) -> None:
@@ -49,7 +49,6 @@ class Simulator:
             self._pose[:count],
             np.column_stack(reference),
             self._command[:count],
-            self._measurement[:count],
             {name: values[:count] for name, values in model.items()},
             Rmse(*(float(lanes[0]) for lanes in self.rig.rmse())),
         )

@@ -5,9 +5,9 @@ from array import array
 
 import numpy as np
 
+from hd2_control.csv_file import CsvFile, plain_name, without_unit
 from hd2_control.errors import InputError
 from hd2_control.kernels.state import Table, Vector
-from hd2_control.recordings.csv_file import CsvFile
 from hd2_control.recordings.drive import (
     CommandKind,
     Drive,
@@ -71,18 +71,6 @@ _COMMANDS: dict[CommandKind, tuple[str, str]] = {
     "voltage": ("left_volts", "right_volts"),
     "track_speeds": ("left_command", "right_command"),
 }
-_UNITS = {  # as a name's last word, with the factor to SI
-    **dict.fromkeys(["s", "sec", "m", "rad", "m_s", "rad_s", "mps"], 1.0),
-    "ms": 1e-3,
-    "us": 1e-6,
-    "ns": 1e-9,
-    "mm": 1e-3,
-    "cm": 1e-2,
-    "mm_s": 1e-3,
-    "cm_s": 1e-2,
-    **dict.fromkeys(["deg", "degrees", "deg_s"], np.pi / 180),
-}
-_UNIT_SUFFIX = re.compile(f"(.+?)(?:_({'|'.join(_UNITS)}))?")
 
 
 def read_drive(file: CsvFile, wanted: RecordingParameters) -> Drive:
@@ -125,18 +113,9 @@ def read_drive(file: CsvFile, wanted: RecordingParameters) -> Drive:
     return Drive(kind, in_order(table(*groups["commands"])), poses, poses, encoders, sources)
 
 
-def _plain(name: str) -> str:
-    return "_".join(re.findall("[a-z0-9]+", name.lower().replace("°", " deg")))
-
-
-def _without_unit(name: str) -> tuple[str, float]:
-    match = _UNIT_SUFFIX.fullmatch(_plain(name))
-    return (match[1], _UNITS.get(match[2], 1.0)) if match else ("", 1.0)
-
-
 def _column_named(file: CsvFile, name: str) -> int:
     for index, heading in enumerate(file.header):
-        if _plain(heading) == _plain(name):
+        if plain_name(heading) == plain_name(name):
             return index
     raise InputError(f"{file.path} has no column '{name}'. It has {', '.join(file.header):.400}.")
 
@@ -144,7 +123,7 @@ def _column_named(file: CsvFile, name: str) -> int:
 class _Finder:
     def __init__(self, file: CsvFile, columns: str) -> None:
         self._file = file
-        self._names = [_without_unit(name)[0] for name in file.header]
+        self._names = [without_unit(name)[0] for name in file.header]
         self.given: dict[str, int] = {}
         for pair in filter(None, columns.split(",")):
             role, _, name = (part.strip() for part in pair.partition("="))
@@ -185,7 +164,7 @@ def _read_values(file: CsvFile, columns: list[int], where: str) -> tuple[Table, 
         selected.append(not where or _same(row[chooser], wanted))
     if not any(selected):
         raise InputError(f"{file.path} has no rows{f' with {where}' if where else ''}.")
-    factors = [_without_unit(file.header[column])[1] for column in columns]
+    factors = [without_unit(file.header[column])[1] for column in columns]
     return np.reshape(values, (-1, len(columns))) * factors, np.array(selected)
 
 

@@ -3,7 +3,6 @@
 import functools
 import math
 import re
-import struct
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -13,15 +12,9 @@ from rosbags.typesys.store import Typestore
 from hd2_control.recordings import messages
 from hd2_control.recordings.storage import Topic
 
-TF = "tf2_msgs/msg/TFMessage"
-TWISTS = (messages.TWIST, messages.TWIST_STAMPED)
-POSES = (messages.ODOMETRY, messages.POSE_STAMPED, messages.POSE_WITH_COVARIANCE)
 FLOAT_ARRAYS = ("std_msgs/msg/Float64MultiArray", "std_msgs/msg/Float32MultiArray")
 
 Rows = list[tuple[str, int, Sequence[float]]]  # series name, header stamp in ns, values
-
-_CDR_LITTLE_ENDIAN = b"\x00\x01"
-_HEADER, _LENGTH, _POSE = struct.Struct("<4xiII"), struct.Struct("<I"), struct.Struct("<7d")
 
 
 def decoder(topic: Topic) -> Callable[[bytes], Rows]:
@@ -31,10 +24,11 @@ def decoder(topic: Topic) -> Callable[[bytes], Rows]:
     is_odometry = type_name == messages.ODOMETRY and topic.encoding == "cdr"
 
     def decode(data: bytes) -> Rows:
-        if is_odometry and data[:2] == _CDR_LITTLE_ENDIAN:
-            return [(name, *_odometry(data))]
+        if is_odometry:  # the bulk of most bags
+            stamp_ns, _, pose = messages.unpack_odometry(data)
+            return [(name, stamp_ns, pose)]
         message = deserialise(data, topic)
-        if type_name == TF:
+        if type_name == messages.TF:
             return [_transform(name, transform) for transform in message.transforms]
         stamp_ns = messages.stamp_of(message) if hasattr(message, "header") else 0
         return [(name, stamp_ns, _values(type_name, message))]
@@ -51,19 +45,11 @@ def deserialise(data: bytes, topic: Topic) -> Any:
 @functools.cache
 def _typestore(release: Stores) -> Typestore:
     store = get_typestore(release)
-    if TF not in store.types:
-        store.register(get_types_from_msg("geometry_msgs/TransformStamped[] transforms", TF))
+    if messages.TF not in store.types:
+        store.register(
+            get_types_from_msg("geometry_msgs/TransformStamped[] transforms", messages.TF)
+        )
     return store
-
-
-def _odometry(data: bytes) -> tuple[int, tuple[float, float, float]]:
-    """The bulk of most bags: step over the two frame names and leave the covariances unread."""
-    seconds, nanoseconds, frame_length = _HEADER.unpack_from(data)
-    child_at = (_HEADER.size + frame_length + 3) & ~3
-    child_end = child_at + 4 + _LENGTH.unpack_from(data, child_at)[0]
-    pose_at = 4 + ((child_end + 3) & ~7)  # CDR aligns from the end of its 4-byte prefix
-    x, y, _, *orientation = _POSE.unpack_from(data, pose_at)
-    return seconds * 1_000_000_000 + nanoseconds, (x, y, messages.yaw_of(*orientation))
 
 
 def _transform(topic: str, stamped: Any) -> tuple[str, int, Sequence[float]]:
@@ -73,9 +59,9 @@ def _transform(topic: str, stamped: Any) -> tuple[str, int, Sequence[float]]:
 
 
 def _values(type_name: str, message: Any) -> Sequence[float]:
-    if type_name in POSES:
-        return messages.pose_of(getattr(message.pose, "pose", message.pose))
-    if type_name in TWISTS:
+    if type_name in messages.POSES:
+        return messages.pose_in(message)
+    if type_name in messages.TWISTS:
         return messages.command_of(message)
     if type_name in FLOAT_ARRAYS:
         return tuple(message.data) if len(message.data) == 2 else (math.nan, math.nan)

@@ -1,6 +1,7 @@
 """How our numbers sit in standard messages. It serves rclpy's and rosbags' classes alike."""
 
 import math
+import struct
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,11 +11,19 @@ POSE_WITH_COVARIANCE = "geometry_msgs/msg/PoseWithCovarianceStamped"
 JOINT_STATE = "sensor_msgs/msg/JointState"
 TWIST = "geometry_msgs/msg/Twist"
 TWIST_STAMPED = "geometry_msgs/msg/TwistStamped"
+IMU = "sensor_msgs/msg/Imu"
+TF = "tf2_msgs/msg/TFMessage"
+TWISTS = (TWIST, TWIST_STAMPED)
+POSES = (ODOMETRY, POSE_STAMPED, POSE_WITH_COVARIANCE)
 
 SETTINGS_KEY = "hd2_control"  # of the controller's parameters, in a bag's custom data
 JOINTS = ["left_sprocket", "right_sprocket"]
-ODOM_FRAME, BASE_FRAME = "odom", "base_link"
-SIM_START_NS = 10**9  # simulated time starts here, because a zero stamp means "unset"
+MAP_FRAME, ODOM_FRAME, BASE_FRAME = "map", "odom", "base_link"
+SIM_START_NS = 10**10  # simulated time starts here, so that even a late stamp is above zero
+
+_HEADER, _LENGTH, _POSE = (
+    {1: struct.Struct(f"<{f}"), 0: struct.Struct(f">{f}")} for f in ("4xiII", "I", "7d")
+)
 
 
 def command_topic(takes_twist: bool, stamped: bool) -> tuple[str, str]:
@@ -44,6 +53,39 @@ def pose_of(pose: Any) -> tuple[float, float, float]:
     """x, y and heading of a geometry_msgs/Pose."""
     turn = pose.orientation
     return pose.position.x, pose.position.y, yaw_of(turn.x, turn.y, turn.z, turn.w)
+
+
+def pose_in(message: Any) -> tuple[float, float, float]:
+    """x, y and heading of a message of any type in `POSES`."""
+    return pose_of(getattr(message.pose, "pose", message.pose))
+
+
+def frame_of(message: Any) -> str:
+    return str(message.header.frame_id)
+
+
+def unpack_odometry(data: bytes) -> tuple[int, str, tuple[float, float, float]]:
+    """The stamp, frame and pose of an Odometry in CDR, without building the message."""
+    order = data[1] & 1
+    seconds, nanoseconds, frame_length = _HEADER[order].unpack_from(data)
+    frame_end = 16 + frame_length
+    child_at = (frame_end + 3) & ~3
+    child_end = child_at + 4 + _LENGTH[order].unpack_from(data, child_at)[0]
+    pose_at = 4 + ((child_end + 3) & ~7)  # CDR aligns from the end of its 4-byte prefix
+    x, y, _, *orientation = _POSE[order].unpack_from(data, pose_at)
+    frame = str(data[16 : frame_end - 1], errors="replace")
+    return seconds * 1_000_000_000 + nanoseconds, frame, (x, y, yaw_of(*orientation))
+
+
+def yaw_rate_of(imu: Any) -> float:
+    """NaN if the IMU marks its angular velocity as absent."""
+    return math.nan if imu.angular_velocity_covariance[0] == -1 else float(imu.angular_velocity.z)
+
+
+def drive_of(joints: Any) -> tuple[float, ...]:
+    """Left and right speed, then left and right torque, which is zero if it is not reported."""
+    torques = left_and_right(joints.name, joints.effort) if len(joints.effort) else (0.0, 0.0)
+    return left_and_right(joints.name, joints.velocity) + torques
 
 
 def pose_of_transform(transform: Any) -> tuple[float, float, float]:

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from hd2_control.csv_file import CsvFile
 from hd2_control.errors import InputError
 from hd2_control.kernels.state import Table
 from hd2_control.recordings import columns, topics
 from hd2_control.recordings.bag import Bag
-from hd2_control.recordings.csv_file import CsvFile
 from hd2_control.recordings.drive import Drive
 from hd2_control.simulation.recording_parameters import RecordingParameters
 

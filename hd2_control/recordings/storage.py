@@ -167,6 +167,10 @@ class _Sqlite(Storage):
 
     def _rows(self, query: str) -> Iterator[Any]:
         try:
-            yield from self._database.execute(query)
+            for row in self._database.execute(query):
+                if None in row:  # the lost half of the last page reads as zeros
+                    self.damaged = True
+                else:
+                    yield row
         except sqlite3.DatabaseError:
             self.damaged = True

@@ -36,7 +36,7 @@ def read_drive(bag: Bag, wanted: RecordingParameters) -> Drive:
     series = bag.read({topic.name for topic in (command, pose, joints) if topic})
 
     pose_name = pose.name
-    if pose.type_name == decoders.TF:
+    if pose.type_name == messages.TF:
         pose_name, series[pose.name] = _tf_poses(series, pose.name, wanted.pose_topic)
     poses = _usable(series, pose.name, [2, 3, 4])
     is_effort = kind == "voltage" and command.type_name == messages.JOINT_STATE
@@ -56,7 +56,8 @@ def read_drive(bag: Bag, wanted: RecordingParameters) -> Drive:
             lateness, offset = offset - tick_offset, tick_offset
             latency = lateness if lateness > _SAME_MOMENT else 0.0
     # Our controller stamps each command with the measurement that it answers.
-    if tick_offset is not None and np.isin(commands[:, 1], ticks[:, 1]).mean() > 0.9:
+    answered = len(np.intersect1d(commands[:, 1], ticks[:, 1]))
+    if tick_offset is not None and answered > 0.9 * len(commands) > 10:
         commands[:, 0] = commands[:, 1] + tick_offset
     return Drive(
         kind,
@@ -79,7 +80,7 @@ def _usable(series: Series, name: str, columns: list[int]) -> Table:
 
 
 def _kind_of(command: Topic) -> CommandKind:
-    if command.type_name in decoders.TWISTS:
+    if command.type_name in messages.TWISTS:
         return "twist"
     return "voltage" if "volt" in command.name.lower() else "track_speeds"
 
@@ -88,20 +89,20 @@ def _is_command(topic: Topic) -> bool:
     is_pair = topic.type_name in (messages.JOINT_STATE, *decoders.FLOAT_ARRAYS)
     name = topic.name.lower()
     is_named_so = re.search("cmd|command|volt", name) and "battery" not in name
-    return topic.type_name in decoders.TWISTS or bool(is_pair and is_named_so)
+    return topic.type_name in messages.TWISTS or bool(is_pair and is_named_so)
 
 
 def _choose(bag: Bag, topics: list[Topic], wanted: RecordingParameters) -> tuple[Topic, Topic]:
     commands = [t for t in topics if _is_command(t)]
-    poses = [t for t in topics if t.type_name in decoders.POSES and t.count > 1]
+    poses = [t for t in topics if t.type_name in messages.POSES and t.count > 1]
     poses = [t for t in poses if not _NOT_MEASURED.search(t.name)]
-    poses = poses or [t for t in topics if t.type_name == decoders.TF and "static" not in t.name]
+    poses = poses or [t for t in topics if t.type_name == messages.TF and "static" not in t.name]
     if wanted.command_topic:
-        types = (*decoders.TWISTS, *decoders.FLOAT_ARRAYS, messages.JOINT_STATE)
+        types = (*messages.TWISTS, *decoders.FLOAT_ARRAYS, messages.JOINT_STATE)
         commands = [_named(topics, wanted.command_topic, types)]
     if wanted.pose_topic:
         name = wanted.pose_topic.partition(":")[0]
-        poses = [_named(topics, name, (*decoders.POSES, decoders.TF))]
+        poses = [_named(topics, name, (*messages.POSES, messages.TF))]
     if not (commands and poses):
         lacks = [] if commands else ["commands (Twist, TwistStamped or motor_voltage)"]
         lacks += [] if poses else ["poses (Odometry, PoseStamped or TF)"]

@@ -8,10 +8,10 @@ import numpy as np
 from rosbags.interfaces import Connection, Nodetype
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys.store import Typestore
 
 from hd2_control.errors import InputError
 from hd2_control.recordings import messages
-from hd2_control.simulation.closed_loop import Run
 from hd2_control.simulation.settings import Settings
 
 _ROSBAG2_VERSION: Final = 8  # Jazzy and later read it
@@ -29,8 +29,18 @@ class BagWriter:
         self.typestore = get_typestore(Stores.ROS2_JAZZY)
         self._connections: dict[str, Connection] = {}
         self._writer = Writer(path, version=_ROSBAG2_VERSION, storage_plugin=StoragePlugin.MCAP)
-        groups = ("format_version", "controller", "seed", "robot", "reference", settings.controller)
-        self._writer.set_custom_data(messages.SETTINGS_KEY, json.dumps(settings.values(*groups)))
+        groups: tuple[str, ...] = (
+            "format_version",
+            "controller",
+            "seed",
+            "robot",
+            "reference",
+            settings.controller,
+        )
+        groups += ("backend", "enable_stamped_cmd_vel", "sensors", "path")
+        self._writer.set_custom_data(
+            messages.SETTINGS_KEY, json.dumps(settings.values(*groups) | settings.sensors_in_use())
+        )
         try:
             self._writer.open()
         except OSError as error:
@@ -53,33 +63,18 @@ class BagWriter:
         self.write(topic, type_name, time_ns, self.typestore.serialize_cdr(message, type_name))
 
     def blank(self, type_name: str) -> Any:
-        """A message full of zeros. rosbags' classes have no defaults."""
-        fields = self.typestore.fielddefs[type_name][1]
-        return self.typestore.types[type_name](*(self._zero(*kind) for _, kind in fields))
+        return blank_message(self.typestore, type_name)
 
-    def _zero(self, node: Nodetype, detail: Any) -> Any:
+
+def blank_message(typestore: Typestore, type_name: str) -> Any:
+    """A message full of zeros. rosbags' classes have no defaults."""
+
+    def zero(node: Nodetype, detail: Any) -> Any:
         if node == Nodetype.NAME:
-            return self.blank(detail)
+            return blank_message(typestore, detail)
         if node == Nodetype.BASE:
             return "" if detail[0] == "string" else 0
         return np.zeros(detail[1] if node == Nodetype.ARRAY else 0)
 
-
-def write_run(path: Path, run: Run, settings: Settings) -> None:
-    """The bag that the recorder would have made of this simulated run."""
-    topic, command_type = messages.command_topic(
-        settings.robot.takes_twist, settings.enable_stamped_cmd_vel
-    )
-    angles = np.cumsum(run.measurement[:, 3:5], axis=0) * run.period_ns / 1e9
-    with BagWriter(path, settings) as bag:
-        odom, joints = bag.blank(messages.ODOMETRY), bag.blank(messages.JOINT_STATE)
-        command = bag.blank(command_type)
-        for step, row in enumerate(run.measurement):
-            stamp_ns = messages.SIM_START_NS + step * run.period_ns
-            messages.set_odometry(odom, stamp_ns, row[:3], settings.plant.twist(*row[3:5]))
-            messages.set_joints(
-                joints, stamp_ns, position=angles[step], velocity=row[3:5], effort=row[5:7]
-            )
-            messages.set_command(command, stamp_ns, run.command[step])
-            for name, message in (("odom", odom), ("joint_states", joints), (topic, command)):
-                bag.write_message(f"/{name}", stamp_ns, message)
+    fields = typestore.fielddefs[type_name][1]
+    return typestore.types[type_name](*(zero(*kind) for _, kind in fields))

@@ -1,6 +1,7 @@
 """Report sections on runs along one reference: path, errors, commands and learned weights."""
 
 import itertools
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,11 +14,13 @@ _COMMANDS = {
     False: (("Left motor", "V"), ("Right motor", "V")),
     True: (("Commanded speed", "m/s"), ("Commanded turn rate", "rad/s")),
 }
-_LEARNED = {  # title, unit, and a name for each weight
-    "speed": ("Speed neuron", "weight", ("share achieved", "from turning")),
-    "turn_rate": ("Turn neuron", "weight", ("share achieved", "veer")),
-    "first_drive": ("Left track neuron", "V s/rad, V", ("speed", "friction", "load")),
-    "second_drive": ("Right track neuron", "V s/rad, V", ("speed", "friction", "load")),
+# Title, unit, and a name for each weight. A pose neuron's bias is spent at once, so is not shown.
+_LEARNED: dict[str, tuple[str, str, Sequence[str | None]]] = {
+    "ahead": ("Speed neuron", "weight", (None, "share achieved", "from turning")),
+    "left": ("Side slip neuron", "weight", (None, "from turning", "from driving")),
+    "turn": ("Turn neuron", "weight", (None, "share achieved", "veer")),
+    "first_drive": ("Left track neuron", "V, or V s/rad", ("load", "friction", "speed")),
+    "second_drive": ("Right track neuron", "V, or V s/rad", ("load", "friction", "speed")),
     "speed_bias": ("Speed disturbance", "m/s", ("",)),
     "turn_bias": ("Turn rate disturbance", "rad/s", ("",)),
 }
@@ -86,5 +89,6 @@ def _weight_plots(run: Run) -> list[Axes]:
         title, unit, labels = _LEARNED.get(group, plain)
         plots.append(new_plot(title, "time (s)", unit))
         for label, curve in zip(labels, curves, strict=True):
-            draw_line(plots[-1], run.time, curve, label)
+            if label is not None:
+                draw_line(plots[-1], run.time, curve, label)
     return plots

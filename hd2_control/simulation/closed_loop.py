@@ -19,8 +19,7 @@ from hd2_control.simulation.episode import Episode
 from hd2_control.simulation.sensing import Sensors
 
 NO_TRACE = np.empty((0, 0))
-_POSES, _COMMANDS = 6, 2  # columns of a trace, before the measurement and the model
-_MEASURED = len(Measurement.fields)
+_MODEL_COLUMN = 8  # of a trace, after the pose, the reference and the command
 
 
 class Rmse(NamedTuple):
@@ -137,12 +136,8 @@ class Loop(State):
         row[0], row[1], row[2] = first_lane(plant.x), first_lane(plant.y), first_lane(plant.heading)
         row[3], row[4], row[5] = setpoint_at(reference, self.rig.time())[:3]
         row[6], row[7] = first_lane(controller.first_command), first_lane(controller.second_command)
-        for index in range(_MEASURED):
-            row[_POSES + _COMMANDS + index] = first_lane(row_of(controller.measurement, index))
         for index in range(self.MODEL_ROWS):
-            row[_POSES + _COMMANDS + _MEASURED + index] = first_lane(
-                row_of(controller.model, index)
-            )
+            row[_MODEL_COLUMN + index] = first_lane(row_of(controller.model, index))
 
 
 @dataclass(frozen=True)
@@ -153,7 +148,6 @@ class Run:
     pose: Table  # true x, y and heading
     reference: Table  # x, y and heading
     command: Table
-    measurement: Table  # the fields of `Measurement`
     model: dict[str, Vector]
     rmse: Rmse
 
@@ -175,20 +169,22 @@ def new_loop(episode: Episode, controller: Controller) -> Loop:
     )()
     loop.rig.configure(episode)
     loop.controller.memory[:] = controller.memory
-    if not episode.sensing.pose_period and controller.pose_source == FROM_OUTSIDE:
-        loop.controller.pose_source = FROM_ODOM  # here it is odom that carries the pose
+    if episode.sensing.pose_period:
+        loop.controller.pose_source = max(controller.pose_source, FROM_OUTSIDE)
+    elif controller.pose_source == FROM_OUTSIDE:
+        loop.controller.pose_source = FROM_ODOM  # in this episode it is odom that has the pose
     return loop
 
 
 def simulate(episode: Episode, controller: Controller) -> Run:
     loop = new_loop(episode, controller)
     names = controller.model.row_names()
-    widths = (3, 3, _COMMANDS, _MEASURED, len(names))
+    widths = (3, 3, 2, len(names))
     trace = np.empty((episode.steps, sum(widths)))
     loop.run(episode.reference, episode.ground, episode.noise, trace)
     if not np.isfinite(trace).all():
         raise InputError("The simulation diverged. Check the gains and the plant's parameters.")
-    pose, reference, command, measurement, model = np.split(trace, np.cumsum(widths)[:-1], axis=1)
+    pose, reference, command, model = np.split(trace, np.cumsum(widths)[:-1], axis=1)
     rmse = Rmse(*(float(lanes[0]) for lanes in loop.rig.rmse()))
     learned = dict(zip(names, model.T, strict=True))
-    return Run(episode.period_ns, pose, reference, command, measurement, learned, rmse)
+    return Run(episode.period_ns, pose, reference, command, learned, rmse)

@@ -48,8 +48,13 @@ class Sensing(Parameters):
     dropout_duration: float = parameter(1.0, "s", "Longest such dropout.", (0, 100))
     gyro_noise: float = parameter(0.0, "rad/s", "Standard deviation; 0 has no gyro.", (0, 10))
 
+    @property
+    def is_blind(self) -> bool:
+        """Whether `odom` is wheel odometry, as it always is beside an outside pose."""
+        return self.wheel_odometry or self.pose_period > 0
+
     def draw(self, steps: int, period: float, rng: np.random.Generator) -> Table:
-        """For each sample: errors in x, y and heading, 1 if a pose arrives, and the gyro's error."""
+        """By sample: errors in x, y and heading, 1 if a pose arrives, and the gyro's error."""
         sizes = [self.position_noise, self.position_noise, self.heading_noise, 0, self.gyro_noise]
         table = rng.standard_normal((steps, 5)) * sizes
         stride = max(round(self.pose_period / period), 1)
@@ -58,7 +63,7 @@ class Sensing(Parameters):
         jumped = jumped[jumped > 0]
         table[jumped, :3] += self.jump_size * rng.uniform(-1, 1, (len(jumped), 3)) * [1, 1, 0.5]
         lost_until = 0
-        for first in np.flatnonzero(rng.random(steps) < self.dropout_rate * period):
+        for first in np.flatnonzero(rng.random(steps) < self.dropout_rate * period).tolist():
             if first > lost_until:  # dropouts never merge into a longer one
                 last = first + round(rng.uniform(0.3, 1) * self.dropout_duration / period)
                 arrives[first:last], lost_until = False, last + 3 * stride
@@ -75,6 +80,8 @@ class Sensors(State):
     odom_x: Lanes
     odom_y: Lanes
     odom_heading: Lanes
+    odom_speed: Lanes
+    odom_turn_rate: Lanes
     last_heading: Lanes
     wheel_odometry: int
     has_outside_pose: int
@@ -87,7 +94,7 @@ class Sensors(State):
         self.odom_x, self.odom_y, self.odom_heading = start
         self.last_heading = start[2]
         self.has_outside_pose, self.has_gyro = sensing.pose_period > 0, sensing.gyro_noise > 0
-        self.wheel_odometry = sensing.wheel_odometry or self.has_outside_pose
+        self.wheel_odometry = sensing.is_blind
         self.pose_delay_steps = round(sensing.pose_delay / period)
         self.pose_age = self.pose_delay_steps * round(period * 1e9) / 1e9
 
@@ -95,8 +102,8 @@ class Sensors(State):
     def read(self, plant: Plant, noise: Vector, measurement: Measurement, fix: Fix) -> None:
         """Call it once for each sample."""
         plant.read_drive(measurement)
+        speed, turn_rate = self.odom_speed, self.odom_turn_rate = plant.odometry_twist()
         if self.wheel_odometry:
-            speed, turn_rate = plant.odometry_twist()
             step = Pose(speed * plant.period, 0.0 * speed, turn_rate * plant.period)
             odom = moved(Pose(self.odom_x, self.odom_y, self.odom_heading), step)
             self.odom_x, self.odom_y, self.odom_heading = odom

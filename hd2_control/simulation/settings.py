@@ -1,11 +1,12 @@
 """Every parameter of the stack, in one tree. Scenarios and tuned gains are parts of it."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import create_model, model_validator
 
 from hd2_control.control import CONTROLLERS
 from hd2_control.control.controller import FROM_ENCODERS, FROM_ODOM, FROM_OUTSIDE, Controller, Gains
+from hd2_control.control.reference import TABLE_STEP
 from hd2_control.control.robot import RobotParameters
 from hd2_control.errors import InputError
 from hd2_control.kernels.delay_line import MAX_DELAY_SAMPLES
@@ -22,6 +23,7 @@ from hd2_control.simulation.episode import (
     SimParameters,
     random_streams,
 )
+from hd2_control.simulation.path_timing import PathParameters, Start, time_path
 from hd2_control.simulation.recording_parameters import RecordingParameters
 from hd2_control.simulation.references import ReferenceParameters
 from hd2_control.simulation.sensing import SensorParameters
@@ -51,13 +53,15 @@ class TunerParameters(Parameters):
     )
     cells: int = parameter(30, "", "Population of GCO.", (4, 10_000))
     iterations: int = parameter(150, "", "Generations of GCO.", (0, 1_000_000))
-    episodes: int = parameter(6, "", "Episodes on the path that score a candidate.", (1, 1000))
+    episodes: int = parameter(10, "", "Episodes on the path that score a candidate.", (1, 1000))
     chatter_weight: float = parameter(
         0.005, "1/V", "Cost of each volt of RMS command change for each sample.", (0, 10)
     )
     threads: int = parameter(0, "", "Threads that score candidates; 0 uses every core.", (0, 1024))
     bag: str = parameter("", "", "Node: the bag to tune from.")
     out: str = parameter("gains.yaml", "", "Node: the parameter file to write.")
+    apply: bool = parameter(False, "", "Node: try accepted gains on the running nodes at once.")
+    trial: float = parameter(15.0, "s", "Node: tracking time that decides a trial.", (0.5, 3600))
     once: bool = parameter(False, "", "Node: tune at start-up and then exit.")
 
 
@@ -87,6 +91,7 @@ class _Common(SettingsTree):
     robot: RobotParameters = RobotParameters()
     sensors: SensorParameters = SensorParameters()
     reference: ReferenceParameters = ReferenceParameters()
+    path: PathParameters = PathParameters()
     sim: SimParameters = SimParameters()
     plant: TrackedRobotParameters = TrackedRobotParameters()
     base: TwistBaseParameters = TwistBaseParameters()
@@ -113,12 +118,27 @@ class _Common(SettingsTree):
     @property
     def pose_source(self) -> int:
         """Until an outside pose turns up, where `sensors.pose` is auto."""
-        if self.sensors.pose in ("topic", "tf") or (
-            self.sensors.pose == "auto" and self.sim.pose_period
-        ):
+        is_simulated = self.backend == "sim"
+        is_expected = self.sim.pose_period > 0 if is_simulated else self.sensors.pose != "auto"
+        if is_expected and self.sensors.pose != "none":
             return FROM_OUTSIDE
-        is_blind = self.backend in ("hardware", "firmware") or self.sim.wheel_odometry
+        is_blind = self.backend in ("hardware", "firmware") or self.sim.is_blind
         return FROM_ENCODERS if is_blind or not self.sensors.odom_sees_slip else FROM_ODOM
+
+    @property
+    def starts_armed(self) -> bool:
+        """The HD2 counts as disarmed until it says otherwise, and any other base as armed."""
+        return self.backend not in ("hardware", "firmware")
+
+    def sensors_in_use(self) -> dict[str, Any]:
+        """`backend` and `sensors` that give this `pose_source` without the simulator's settings."""
+        if self.backend != "sim":
+            return {}
+        return {
+            "backend": "external",
+            "sensors.pose": "topic" if self.pose_source == FROM_OUTSIDE else "none",
+            "sensors.odom_sees_slip": self.pose_source == FROM_ODOM,
+        }
 
     def new_controller(self) -> Controller:
         controller = CONTROLLERS[self.controller]()
@@ -127,11 +147,22 @@ class _Common(SettingsTree):
         return controller
 
     def reference_table(self, purpose: Purpose = "run", index: int = 0) -> Table:
+        wanted = self.reference
+        if wanted.shape == "waypoints":
+            start = wanted.x, wanted.y, wanted.heading
+            return time_path(wanted.waypoints(start), Start(start), self.path, self.robot)
         return references.generate(self.reference, random_streams(self.seed, purpose, index)[0])
+
+    def duration_of(self, table: Table) -> float:
+        """Waypoints take as long as they need, and a second more to come to rest."""
+        if self.reference.shape == "waypoints":
+            return len(table) * TABLE_STEP + 1.0
+        return self.reference.duration
 
     def episode(self, purpose: Purpose = "run", index: int = 0) -> Episode:
         """The scenario's episode for this seed."""
-        sim, duration = self.sim, self.reference.duration
+        sim, table = self.sim, self.reference_table(purpose, index)
+        duration = self.duration_of(table)
         steps = max(round(duration / sim.period), 1)
         if steps > MAX_STEPS:
             raise InputError(f"{steps} samples is over {MAX_STEPS}. Shorten reference.duration.")
@@ -146,7 +177,7 @@ class _Common(SettingsTree):
         return Episode(
             plant=self.base if is_base else self.plant,
             period_ns=round(sim.period * 1e9),
-            reference=self.reference_table(purpose, index),
+            reference=table,
             ground=draw(duration, ground_rng),
             ground_hold=self.ground.hold,
             noise=sim.draw(steps, sim.period, noise_rng),

@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import math
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,28 +12,50 @@ from hd2_control.errors import InputError
 MAX_BYTES = 2_000_000_000
 _SEPARATORS = ",;\t| "
 _PREAMBLE_LINES = 50  # titles and comments before the header
-_MIN_COLUMNS = 4
 _MISSING = {"", "na", "n/a", "#n/a", "null", "none", "nan", "-"}
 _NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?", re.IGNORECASE)
+_UNITS = {  # as a name's last word, with the factor to SI
+    **dict.fromkeys(["s", "sec", "m", "rad", "m_s", "rad_s", "mps"], 1.0),
+    "ms": 1e-3,
+    "us": 1e-6,
+    "ns": 1e-9,
+    "mm": 1e-3,
+    "cm": 1e-2,
+    "mm_s": 1e-3,
+    "cm_s": 1e-2,
+    **dict.fromkeys(["deg", "degrees", "deg_s"], math.pi / 180),
+}
+_UNIT_SUFFIX = re.compile(f"(.+?)(?:_({'|'.join(_UNITS)}))?")
+
+
+def plain_name(name: str) -> str:
+    """Lower-case words joined by underscores."""
+    return "_".join(re.findall("[a-z0-9]+", name.lower().replace("°", " deg")))
+
+
+def without_unit(name: str) -> tuple[str, float]:
+    """The plain name less a unit at its end, and the factor from that unit to SI."""
+    match = _UNIT_SUFFIX.fullmatch(plain_name(name))
+    return (match[1], _UNITS.get(match[2], 1.0)) if match else ("", 1.0)
 
 
 class CsvFile:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, least_columns: int = 4) -> None:
         self.path = path
-        if path.stat().st_size > MAX_BYTES:
+        if path.is_file() and path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is over {MAX_BYTES} bytes. Export fewer columns.")
         opening = list(itertools.islice(self._lines(), _PREAMBLE_LINES))
         self._separator = max(_SEPARATORS, key=lambda mark: _count_numbers(opening, mark))
         rows = [_cells([line], self._separator) for line in opening]
         candidates: list[tuple[int, int, list[str]]] = []
         for index, row in enumerate(map(next, rows)):
-            if any(_NUMBER.fullmatch(cell) for cell in row[:_MIN_COLUMNS]) and candidates:
+            if any(_NUMBER.fullmatch(cell) for cell in row[:least_columns]) and candidates:
                 break
             named = sum(bool(cell) and not _NUMBER.fullmatch(cell) for cell in row)
-            if named >= _MIN_COLUMNS and not any(map(_NUMBER.fullmatch, row[1:])):
+            if named >= least_columns and not any(map(_NUMBER.fullmatch, row[1:])):
                 candidates.append((named, -index, row))
         if not candidates:
-            raise InputError(f"{path} has no header row. Name its columns, such as t, x, y, yaw.")
+            raise InputError(f"{path} has no header row. Name its columns, such as x, y and yaw.")
         _, index, self.header = max(candidates)  # the fullest, and the first of equals
         self._header_line = 1 - index
 

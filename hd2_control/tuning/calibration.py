@@ -1,0 +1,21 @@
+"""The drive that gives tuning what it needs."""
+
+from hd2_control.simulation.settings import Settings
+
+
+def calibration_drive(settings: Settings) -> Settings:
+    """An excited figure eight, sized to `reference.radius` and `robot.max_speed`."""
+    limit = settings.robot.max_speed
+    return settings.updated(
+        {
+            "reference.shape": "figure_eight",
+            "reference.anchor": "map" if settings.backend in ("sim", "firmware") else "robot",
+            "reference.speed": 0.55 * limit,
+            "reference.speed_variation": 0.15 * limit,
+            "reference.turn_rate": min(0.6, 0.3 * settings.robot.max_turn_rate),
+            "reference.excite": True,
+            "reference.excite_speed": 0.15 * limit,
+            "reference.excite_turn_rate": min(0.25, 0.15 * settings.robot.max_turn_rate),
+            "reference.exit_after": True,
+        }
+    )

@@ -1,0 +1,186 @@
+"""`tuner`: tunes from a bag on request, and can try the gains on the running nodes.
+
+Jobs run on a thread, one at a time. `~/progress` says how far the job is and how it ended.
+"""
+
+import math
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticStatus
+
+from hd2_control.errors import InputError
+from hd2_control.simulation.parameter_files import load_settings, read_parameters
+from hd2_control.simulation.settings import Settings
+from hd2_control.tuning.job import tune_from_files
+from hd2_control.tuning.search import Monitor
+from hd2_control.tuning.trial import SAMPLE_RATE, Trial
+from ros_nodes.process import run_main
+from ros_nodes.remote_parameters import RemoteParameters
+from ros_nodes.stack_node import ERROR, LATCHED, LIVE_ROBOT, OK, Health, StackNode, status_message
+
+_PROGRESS_PERIOD = 0.1  # s
+_IDLE_LIMIT = 120.0  # s that a trial waits for the robot to follow something
+_FAULTS = ("not_finite", "delay_too_long")  # states of the controller that gains can cause
+_LIMITS = (
+    "robot.max_speed",
+    "robot.max_turn_rate",
+    "robot.max_voltage",
+)  # never changed by a trial
+
+
+class TunerNode(StackNode):
+    NAME = "tuner"
+    GROUPS = ("controller", "seed", "tuner", "recording")
+    LIVE = ("seed", "tuner", "recording")
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        self._given: list[str] = []
+        super().__init__(*arguments, **options)
+        self._thread = ThreadPoolExecutor(1)
+        self._job: Future[str] | None = None
+        self._monitor = Monitor()
+        self._state, self._summary = "idle", "waiting for ~/tune"
+        self._figures: dict[str, Any] = {}
+        self._trial: Trial | None = None
+        self._previous: dict[str, Any] | None = None  # what ~/rollback restores
+        self._errors: deque[float] = deque(maxlen=30 * SAMPLE_RATE)
+        self._remote = RemoteParameters(self)
+        self._progress = self.create_publisher(DiagnosticStatus, "~/progress", LATCHED)
+        self.create_subscription(DiagnosticStatus, "controller/status", self._on_status, 10)
+        self.offer("~/tune", lambda: self._start("tuning", self._tune))
+        self.offer("~/apply", lambda: self._start("applying", self._apply))
+        self.offer("~/rollback", self._request_rollback)
+        self.offer("~/cancel", self._cancel)
+        self.every(_PROGRESS_PERIOD, self._report)
+        if self.settings.tuner.once:
+            self._start("tuning", self._tune)
+
+    def load(self, scenario: str, files: list[Path], overrides: dict[str, Any]) -> Settings:
+        namespace = self.get_namespace()
+        self._given = [*overrides, *(n for path in files for n in read_parameters(path, namespace))]
+        return super().load(scenario, files, overrides)
+
+    def health(self) -> Health:
+        level = ERROR if self._state == "failed" else OK
+        return level, self._summary, {"state": self._state, **self._figures}
+
+    def halt(self) -> None:
+        self._monitor.stop.set()
+
+    def close(self) -> None:
+        self._thread.shutdown()
+
+    # On the executor
+
+    def _start(self, state: str, job: Callable[[], str]) -> str:
+        if self._job is not None:
+            raise InputError(f"The tuner is busy ({self._state}). Wait, or call ~/cancel.")
+        if state == "tuning" and not self.settings.tuner.bag:
+            raise InputError("Set the parameter tuner.bag to the recording first.")
+        self._monitor, self._state, self._figures = Monitor(self._note_progress), state, {}
+        self._job = self._thread.submit(job)
+        return "Started; follow ~/progress"
+
+    def _cancel(self) -> str:
+        self._monitor.stop.set()
+        return "Stopping" if self._job else "Nothing to cancel"
+
+    def _request_rollback(self) -> str:
+        if self._state == "trial":
+            return self._cancel()
+        if self._previous is None:
+            raise InputError("No gains have been applied, so there is nothing to roll back.")
+        return self._start("applying", lambda: self._roll_back("on request"))
+
+    def _on_status(self, status: DiagnosticStatus) -> None:
+        values = {entry.key: entry.value for entry in status.values}
+        error = float(values.get("position_error_m", "nan"))
+        error += abs(float(values.get("heading_error_rad", "nan")))
+        if self._trial and values.get("state") in _FAULTS:
+            self._trial.fail(status.message)
+        elif not math.isnan(error):
+            (self._trial.note if self._trial else self._errors.append)(error)
+
+    def _report(self) -> None:
+        job = self._job if self._job and self._job.done() else None
+        if job:
+            self._job, error = None, job.exception()
+            if error:
+                self._state, self._summary = "failed", str(error)
+            else:
+                self._summary = job.result()
+                self._state = "rolled_back" if self._state == "rolling_back" else "done"
+            self.get_logger().info(self._summary)
+        self._progress.publish(status_message(self.get_fully_qualified_name(), self.health()))
+        if job and self.settings.tuner.once:
+            job.result()  # raises its refusal
+            self.finish()
+
+    # On the thread
+
+    def _note_progress(self, stage: str, done: float, best_cost: float | None) -> None:
+        if stage != self._summary:
+            self.get_logger().info(stage)
+        self._summary = stage
+        self._figures = {"progress": done} | ({"best_cost": best_cost} if best_cost else {})
+
+    def _tune(self) -> str:
+        settings = self.settings
+        bag, out = Path(settings.tuner.bag).expanduser(), Path(settings.tuner.out).expanduser()
+        tuning = tune_from_files([bag], out, settings, self._given, self._monitor)
+        search = tuning.search
+        costs = {"cost_before": search.cost_before, "cost_after": search.cost_after}
+        self._figures = {"progress": 1.0, "accepted": tuning.accepted, **costs}
+        if settings.tuner.apply and tuning.accepted and not self._monitor.stop.is_set():
+            return self._apply()
+        return f"Wrote {out}: cost {search.cost_before:.5f} before, {search.cost_after:.5f} after"
+
+    def _apply(self) -> str:
+        path = Path(self.settings.tuner.out).expanduser()
+        new, in_file = load_settings(params=[path]), read_parameters(path)
+        running = self._remote.get(["controller", "robot.output"])
+        if running != {"controller": new.controller, "robot.output": new.robot.output}:
+            raise InputError(
+                f"{path} is for {new.controller} with {new.robot.output} output, but the nodes run "
+                f"{running['controller']} with {running['robot.output']}. Restart them with it."
+            )
+        offered = new.values("robot", new.controller)
+        live = [n for n in in_file if n in LIVE_ROBOT or n.startswith(f"{new.controller}.")]
+        values = {name: offered[name] for name in live if name not in _LIMITS}
+        previous = self._remote.get(list(values))
+        trial = Trial(list(self._errors), new.provenance.cost_after, self.settings.tuner.trial)
+        self._remote.replace(values, previous)
+        self._previous, self._trial, self._state = previous, trial, "trial"
+        self._watch(trial)
+        self._trial = None
+        if not trial.passed:
+            return self._roll_back(trial.reason)
+        self._errors.clear()
+        return f"Kept the gains of {path}: {trial.reason}"
+
+    def _watch(self, trial: Trial) -> None:
+        progress, moved_at = trial.progress, time.monotonic()
+        while trial.passed is None:
+            self._note_progress("Trying the gains", trial.progress, None)
+            if trial.progress != progress:
+                progress, moved_at = trial.progress, time.monotonic()
+            if self._monitor.stop.wait(0.02):
+                trial.fail("on request")
+            elif time.monotonic() - moved_at > _IDLE_LIMIT:
+                trial.fail("the robot followed nothing, so the gains were never tried")
+
+    def _roll_back(self, reason: str) -> str:
+        assert self._previous is not None
+        self._state = "rolling_back"
+        self._remote.set(self._previous)
+        self._previous = None
+        return f"Rolled back: {reason}"
+
+
+def main() -> None:
+    run_main(TunerNode)

@@ -15,7 +15,7 @@
 #define BEAT_CYCLES 160  // inputs change on this beat, so up to 100,000 edges a second
 #define BYTE_CYCLES 352  // simavr takes 11 bits for a byte, and drops what its queue cannot hold
 #define QUEUE_BYTES 4096
-#define SPARE_FLASH 0x3D000
+#define SPARE_FLASH 0x1F000  // after a watchdog reset, the bootloader runs through the upper half
 
 typedef struct {
   uint32_t length;

@@ -4,7 +4,7 @@
 
 const uint16_t WINDOW_US = 15000;
 const uint32_t PATIENCE_US = 70000;
-const int16_t REAL_MOTION = 2;  // counts; an encoder with one dead channel dithers by one
+const int16_t REAL_MOTION = 3;  // counts; with one channel dead, windows range from -1 to 1
 
 MotionGuard::Verdict MotionGuard::watch(
     int16_t millivolts, int16_t counts, uint16_t elapsed_us, uint16_t threshold) {

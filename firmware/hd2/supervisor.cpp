@@ -72,8 +72,9 @@ Result disarm() {
 }
 
 Result clear_faults() {
+  if (present_faults) return FAULTED;
   latched_faults = 0;
-  return present_faults ? FAULTED : DONE;
+  return DONE;
 }
 
 Result store_setting(const StoreSetting &request) {

@@ -78,7 +78,8 @@ class Connection:
         self.connections = self.lost_frames = self.dropped_commands = 0
         self.command_sequence = 0
         self._port: Port | None = None
-        self._clock = BoardClock()
+        self._clock = BoardClock(0)
+        self._previous: Telemetry | None = None
         self._token: int | None = None
         self._answers: dict[int, Acknowledge] = {}
         self._heard_ns = self._retry_ns = self.pace.now_ns()
@@ -112,7 +113,7 @@ class Connection:
             self._keep_alive(now_ns)
 
     def run_until(self, condition: Callable[[], object], timeout: float) -> bool:
-        deadline_ns = self.pace.now_ns() + round(timeout * 1e9)
+        deadline_ns = self.pace.now_ns() + timeout * 1e9
         while not condition():
             if self.pace.now_ns() >= deadline_ns:
                 return False
@@ -151,8 +152,10 @@ class Connection:
         self._token, self.command_sequence = self.request(Type.ARM, seen).token, 0
 
     def disarm(self) -> None:
+        """Without a connection there is nothing to ask: the board has timed out."""
         self._token = None
-        self.request(Type.DISARM)
+        if self.latest:
+            self.request(Type.DISARM)
 
     def clear_faults(self) -> None:
         self.request(Type.CLEAR_FAULTS)
@@ -191,7 +194,7 @@ class Connection:
 
     def _begin(self, phase: Phase, problem: str = "") -> None:
         self.phase, self.problem, self._retry_ns = phase, problem, self.pace.now_ns()
-        self.latest = self._token = None
+        self.latest = self._previous = self._token = None
 
     def _hang_up(self, problem: str) -> None:
         if self._port:
@@ -257,10 +260,10 @@ class Connection:
     def _measure(self, now: Telemetry, arrival_ns: int) -> None:
         if now.state == State.UNCONFIGURED:  # it restarted, and so did its clock and counts
             return self._begin(Phase.IDENTIFYING)
-        if self.latest is None:  # the first counts are only a baseline
-            self.latest = Sample(self._clock.restart(arrival_ns), now)
+        before, self._previous = self._previous, now
+        if before is None:  # the first counts are only a baseline
+            self._clock = BoardClock(arrival_ns)
             return
-        before = self.latest.telemetry
         if now.state == State.DISARMED != before.state:
             self._token = None
         interval_us = protocol.difference(now.clock_us, before.clock_us, 32)
@@ -272,5 +275,7 @@ class Connection:
             protocol.difference(now.right_counts, before.right_counts, 32),
             interval_us / 1e6,
         )
-        self.latest = Sample(self._clock.advance(interval_us * 1000, arrival_ns), now)
-        self.on_sample(self.latest)
+        stamp_ns = self._clock.advance(interval_us * 1000, arrival_ns)
+        if self._clock.is_settled:
+            self.latest = Sample(stamp_ns, now)
+            self.on_sample(self.latest)

@@ -36,7 +36,12 @@ class BridgeParameters(Parameters):
         0.1, "s", "The board disarms after this long without a fresh command.", (0.04, 0.1)
     )
     max_voltage: float = parameter(24.0, "V", "Limit on each motor.", (1, 32))
-    slew_rate: float = parameter(200.0, "V/s", "Limit on a change; stops are instant.", (1, 60000))
+    slew_rate: float = parameter(
+        1000.0,
+        "V/s",
+        "Limit on a change; stops are instant. Low values make fast gains oscillate.",
+        (1, 60000),
+    )
     max_current: float = parameter(
         15.0, "A", "Voltage folds back above this; a quarter more for 80 ms is a fault.", (0.5, 26)
     )

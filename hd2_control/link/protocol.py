@@ -67,7 +67,7 @@ _REMEDIES = {
     "LOW_BATTERY": "charge it",
     "BATTERY_SENSOR": "check the battery's divider and bridge.battery_divider",
     "OVERCURRENT": "free the track, and check its current sensor",
-    "STALLED": "free the track, and check its encoder, its motor and bridge.stall_voltage",
+    "STALLED": "free the track; if it is free, run hd2 check or raise bridge.stall_voltage",
     "BACKWARDS": "the encoder counts against the voltage; run hd2 check",
     "TRACKS_SWAPPED": "the encoders turn against the motors; run hd2 check",
 }

@@ -46,7 +46,7 @@ class Pins(ctypes.Structure):
 class Mega:
     def __init__(self, variant: str, bootloader: bool = True) -> None:
         """With `bootloader`, every reset runs the Arduino's stock bootloader first."""
-        self._folder = folder = build_firmware(variant)
+        self.folder = folder = build_firmware(variant)
         self._library = library = ctypes.CDLL(str(folder.parent / "libmega.so"))
         library.mega_open.argtypes, library.mega_open.restype = (c_char_p, c_char_p), c_void_p
         boot_image = bytes(folder.parent / "bootloader.hex") if bootloader else None
@@ -72,7 +72,7 @@ class Mega:
 
     def overwrite(self, variable: str, data: bytes, offset: int = 0) -> None:
         """Change one of the firmware's variables, as a debugger would."""
-        rows = (line.split() for line in (self._folder / "symbols.txt").read_text().splitlines())
+        rows = (line.split() for line in (self.folder / "symbols.txt").read_text().splitlines())
         address = next(int(row[0], 16) for row in rows if variable in row[-1]) - _RAM_IN_ELF
         for index, byte in enumerate(data, address + offset):
             self.pins.memory[index] = byte

@@ -1,6 +1,5 @@
 """`hd2_bridge`: `motor_voltage` to the Arduino; its measurements to odom and joint_states."""
 
-import functools
 import importlib.util
 import math
 import threading
@@ -13,16 +12,15 @@ from typing import Any
 from geometry_msgs.msg import TransformStamped
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import BatteryState, JointState
-from std_msgs.msg import Bool
-from std_srvs.srv import Trigger
 
 from hd2_control.errors import InputError
 from hd2_control.link.connection import Connection, Pace, Sample
 from hd2_control.link.health import Level, assess
 from hd2_control.recordings import messages
 from hd2_control.simulation.settings import Settings
+from ros_nodes.arming import Arming
 from ros_nodes.process import run_main
-from ros_nodes.stack_node import ERROR, LATCHED, OK, WARN, Health, StackNode
+from ros_nodes.stack_node import ERROR, OK, WARN, Health, StackNode
 
 _LEVELS = {Level.OK: OK, Level.WARN: WARN, Level.ERROR: ERROR}
 _BATTERY_PERIOD_NS = 200_000_000
@@ -66,7 +64,6 @@ class Hd2BridgeNode(StackNode):
         self._ros_offset_ns = self._stamp_ns = self._battery_ns = self._last_command = 0
         self._published_at = 0.0
         self._zero_ns: int | None = None  # when the last command came, if it was zero
-        self._was_armed: bool | None = None
         self._logged = ""
         self._create_interfaces()
         self._announce_arming()
@@ -79,7 +76,7 @@ class Hd2BridgeNode(StackNode):
         self._voltage_publisher = self.create_publisher(JointState, "applied_voltage", qos)
         self._current_publisher = self.create_publisher(JointState, "motor_current", qos)
         self._battery_publisher = self.create_publisher(BatteryState, "battery", qos)
-        self._armed_publisher = self.create_publisher(Bool, "armed", LATCHED)
+        self._arming = Arming(self, self.arm, self._disarm, self._clear_faults)
         self._tf_publisher = None
         if self.settings.bridge.publish_tf and importlib.util.find_spec("tf2_msgs"):
             from tf2_msgs.msg import TFMessage
@@ -88,12 +85,6 @@ class Hd2BridgeNode(StackNode):
         elif self.settings.bridge.publish_tf:
             self.get_logger().info("tf2_msgs is not installed, so no TF is broadcast")
         self.create_subscription(*self.command_channel(), self._on_command, self.input_qos(depth=1))
-        for name, action, outcome in (
-            ("arm", self.arm, "Armed."),
-            ("disarm", self.connection.disarm, "Disarmed."),
-            ("clear_fault", self.connection.clear_faults, "No fault is left."),
-        ):
-            self.create_service(Trigger, name, functools.partial(self._serve, action, outcome))
         self.every(_HOUSEKEEPING_PERIOD, self._keep_house)
 
     def health(self) -> Health:
@@ -132,17 +123,16 @@ class Hd2BridgeNode(StackNode):
                 link.arm()
                 link.drive(0.0, 0.0)
             if not link.run_until(lambda: link.armed, timeout):
+                link.disarm()
                 raise InputError("The board did not confirm in time. Try again.")
 
-    def _serve(self, action: Callable[[], None], outcome: str, _: Any, response: Any) -> Any:
+    def _disarm(self) -> None:
         with self._lock:
-            try:
-                action()
-                response.success, response.message = True, outcome
-            except InputError as error:
-                response.success, response.message = False, str(error)
-            self._announce_arming()
-        return response
+            self.connection.disarm()
+
+    def _clear_faults(self) -> None:
+        with self._lock:
+            self.connection.clear_faults()
 
     def _read(self) -> None:
         try:
@@ -180,9 +170,7 @@ class Hd2BridgeNode(StackNode):
             self.on_answer()
 
     def _announce_arming(self) -> None:
-        if self.connection.armed != self._was_armed:
-            self._was_armed = self.connection.armed
-            self._armed_publisher.publish(Bool(data=self._was_armed))
+        self._arming.announce(self.connection.armed)
 
     def _publish(self, sample: Sample) -> None:
         self._announce_arming()

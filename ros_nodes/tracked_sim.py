@@ -10,6 +10,7 @@ from hd2_control.live.follower import STOP
 from hd2_control.live.sim_messages import SimMessages
 from hd2_control.live.simulator import Simulator
 from hd2_control.recordings import messages
+from ros_nodes.arming import Arming
 from ros_nodes.process import run_main
 from ros_nodes.stack_node import OK, WARN, Health, StackNode, message_class
 
@@ -42,6 +43,8 @@ class TrackedSimNode(StackNode):
         self._clock_message = Clock()
         self._clock_publisher = self.create_publisher(Clock, "/clock", 10)
         self.create_subscription(*self.command_channel(), self._on_command, self.input_qos())
+        self._arming = Arming(self, self._arm, self._disarm, clear_fault=lambda: None)
+        self._arm()
         if self.settings.sim.lockstep:
             self._starter = self.every(_START_POLL, self._start_when_recording)
         else:
@@ -55,6 +58,12 @@ class TrackedSimNode(StackNode):
 
     def halt(self) -> None:
         self._halted = True
+
+    def _arm(self) -> None:
+        self._arming.announce(True)
+
+    def _disarm(self) -> None:
+        self._arming.announce(False)
 
     def _start_when_recording(self) -> None:
         listeners = 2 if self.settings.recorder.bag else 1  # the identifier, and the recorder
@@ -80,7 +89,7 @@ class TrackedSimNode(StackNode):
                 self.missed += 1
                 self._unanswered += 1
             is_stale = self._unanswered * self.simulator.episode.period >= _COMMAND_TIMEOUT
-            self.simulator.move(*(STOP if is_stale else self._command))
+            self.simulator.move(*(STOP if is_stale or not self._arming.armed else self._command))
         self._stamp_ns += self.simulator.episode.period_ns
         if self.simulator.finished:
             total = self.simulator.rig.rmse().total[0]

@@ -20,7 +20,6 @@ from hd2_control.recordings import messages
 from ros_nodes.controller import ControllerNode
 from ros_nodes.hd2_bridge import Hd2BridgeNode, transform_of
 from ros_nodes.identifier import IdentifierNode
-from ros_nodes.stack_node import LATCHED
 from ros_nodes.tracked_sim import TrackedSimNode
 
 DRIVE = {"backend": "firmware", "sim__lockstep": True, "reference__shape": "sine"}
@@ -73,7 +72,6 @@ class Graph:
         heard = []
         qos = qos or self.bridge.output_qos()
         self.user.create_subscription(message_class, topic, heard.append, qos)
-        self.until(lambda: self.user.count_subscribers(topic))
         return heard
 
     def hold(self, volts, samples):
@@ -100,7 +98,8 @@ class Graph:
 
 def test_topics_and_services(ros):
     with Graph().running() as graph:
-        armed = graph.listen(Bool, "armed", LATCHED)
+        armed = graph.listen(Bool, "armed")
+        graph.until(lambda: armed)
         odom, battery = graph.listen(Odometry, "odom"), graph.listen(BatteryState, "battery")
         joints, volts, amperes = (
             graph.listen(JointState, topic)

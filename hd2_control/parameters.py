@@ -39,6 +39,15 @@ def parameter(
     return Field(default, description=description, ge=low, le=high, json_schema_extra=extra)
 
 
+def with_default(group: type[Parameters], name: str, default: Any) -> Any:
+    """Declare an inherited parameter again, changing only its default."""
+    field = group.model_fields[name]
+    extra = notes(field)
+    return parameter(
+        default, extra["unit"], str(field.description), extra["allowed"], extra["search"]
+    )
+
+
 def notes(field: FieldInfo) -> dict[str, Any]:
     """The `unit`, `allowed` and `search` that `parameter` stored."""
     return dict(field.json_schema_extra) if isinstance(field.json_schema_extra, dict) else {}

@@ -20,9 +20,10 @@ def _cells(builder: Any, table_type: Any, table: Any, index: Any) -> Iterator[tu
     index = builder.select(builder.fcmp_ordered(">", index, first), index, first)
     index = builder.select(builder.fcmp_ordered("<", index, last), index, last)
     rows = builder.fptosi(index, _INDICES)
-    start = builder.bitcast(table, VECTOR.as_pointer())
+    cells = builder.add(builder.mul(rows, _INDICES([LANES] * LANES)), _INDICES(list(range(LANES))))
+    start = builder.bitcast(table, ir.DoubleType().as_pointer())
     for lane in map(cgutils.int32_t, range(LANES)):
-        yield lane, builder.gep(start, [builder.extract_element(rows, lane), lane])
+        yield lane, builder.gep(start, [builder.extract_element(cells, lane)])
 
 
 @intrinsic

@@ -58,7 +58,8 @@ setup(
     ],
     extras_require={
         "ros": ROS,
-        "test": ["filterpy", "hypothesis", "pytest", "pytest-xdist"],
+        "bench": ["gymnasium"],
+        "test": ["filterpy", "gymnasium", "hypothesis", "pytest", "pytest-xdist"],
         "lint": ["import-linter", "mypy==2.5.0", "ruff==0.17.8", "types-PyYAML"],
     },
     entry_points={

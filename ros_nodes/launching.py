@@ -30,7 +30,9 @@ class Argument(DeclareLaunchArgument):
 
 def shared_arguments() -> list[Argument]:
     return [
-        Argument("controller", "", "The controller; by default the parameter file's, or nioc."),
+        Argument(
+            "controller", "", "The controller; by default the parameter file's or scenario's."
+        ),
         Argument("params_file", "", "A parameter file, such as the gains that hd2 tune wrote."),
         Argument("seed", "", "Seed of everything random."),
     ]
@@ -60,18 +62,26 @@ def node(executable: str, arguments: Sequence[Argument], condition: Any = None) 
     )
 
 
-def stack(executables: Sequence[str], arguments: Sequence[Argument]) -> list[Any]:
-    """These nodes and the recorder, as separate processes or composed into one."""
+def processes(whole: str, parts: Sequence[str], arguments: Sequence[Argument]) -> list[Any]:
+    """A process for each of the `parts`, or the one executable that composes them."""
     composed = LaunchConfiguration("composed")
-    recording = Differs(LaunchConfiguration("record"), "")
     return [
         *arguments,
         DeclareLaunchArgument("namespace", default_value="", description="Namespace of the nodes."),
         DeclareLaunchArgument(
             "composed", default_value="false", description="Run all nodes in one process."
         ),
-        node("composed", arguments, IfCondition(composed)),
-        *(node(name, arguments, UnlessCondition(composed)) for name in executables),
+        node(whole, arguments, IfCondition(composed)),
+        *(node(name, arguments, UnlessCondition(composed)) for name in parts),
+    ]
+
+
+def stack(executables: Sequence[str], arguments: Sequence[Argument]) -> list[Any]:
+    """These nodes and the recorder, as separate processes or composed into one."""
+    composed = LaunchConfiguration("composed")
+    recording = Differs(LaunchConfiguration("record"), "")
+    return [
+        *processes("composed", executables, arguments),
         node(
             "recorder",
             arguments,
@@ -97,3 +107,17 @@ def isolation_if_simulated() -> GroupAction:
     backend = LaunchConfiguration("backend")
     is_real = OrSubstitution(Equals(backend, "hardware"), Equals(backend, "external"))
     return GroupAction(isolation(), scoped=False, condition=UnlessCondition(is_real))
+
+
+def regulation(scenario: str) -> list[Any]:
+    """A regulator and its simulated system."""
+    arguments = [
+        Argument("scenario", scenario, "A shipped scenario, or a YAML file."),
+        Argument("lockstep", "", "true runs as fast as the nodes can.", "sim.lockstep"),
+        Argument("trials", "", "Trials in a row; learners keep what they learn.", "sim.trials"),
+        Argument("duration", "", "Of one trial, in seconds.", "sim.duration"),
+        Argument("out", "", "The file that the regulator's ~/save writes.", "trainer.out"),
+        record_argument(),
+        *shared_arguments(),
+    ]
+    return [*isolation(), *processes("regulation", ["regulator", "system_sim"], arguments)]

@@ -58,6 +58,14 @@ def private_domain() -> Iterator[int]:
     raise InputError(f"{len(_PRIVATE_DOMAINS)} simulations are running. Wait for one to end.")
 
 
+@contextlib.contextmanager
+def isolated_context(domain: int | None = None) -> Iterator[None]:
+    """Quiet ROS on localhost, in a private domain unless one is given."""
+    quiet = ["--ros-args", "--log-level", "warn", "--disable-external-lib-logs"]
+    with private_domain() as free, ros_context(quiet, free if domain is None else domain):
+        yield
+
+
 def spin(nodes: Sequence[AnyNode], on_poll: Callable[[], None] = lambda: None) -> bool:
     """Run until a node finishes or a signal comes. Returns whether a signal came."""
     executor = EventsExecutor()

@@ -5,8 +5,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from hd2_control.cli import options
-from hd2_control.cli.terminal import conclude, describe_rmse, progress_bars, require_ros
+from hd2_control.cli import options, regulating
+from hd2_control.cli.terminal import (
+    conclude,
+    describe_latency,
+    describe_rmse,
+    progress_bars,
+    require_ros,
+)
 
 if TYPE_CHECKING:
     from hd2_control.simulation.closed_loop import Run
@@ -26,8 +32,14 @@ def sim(
     """Simulate the closed loop in compiled code, without ROS."""
     from hd2_control.simulation.closed_loop import simulate
 
-    settings = options.gather_settings(scenario, params, changes, controller=controller, seed=seed)
     options.check_outputs(report)
+    named = {"controller": controller, "seed": seed}
+    bag = record and str(record)
+    if regulated := regulating.gather_settings(
+        scenario, params, changes, recorder__bag=bag, **named
+    ):
+        return regulating.sim(scenario, regulated, report, as_json)
+    settings = options.gather_settings(scenario, params, changes, **named)
     with progress_bars() as progress:
         progress("Simulating (the first run compiles)", 0.0, None)
         outcome = simulate(settings.episode(), settings.new_controller())
@@ -54,11 +66,12 @@ def run(
     as_json: options.Json = False,
 ) -> None:
     """Run the same loop as ROS nodes in one process, in lockstep unless --realtime."""
-    settings = options.gather_settings(
-        scenario, params, changes, controller=controller, seed=seed,
-        sim__lockstep=not realtime, recorder__bag=record and str(record),
-    )  # fmt: skip
     options.check_outputs(report)
+    named: dict[str, Any] = {"controller": controller, "seed": seed, "sim__lockstep": not realtime}
+    named["recorder__bag"] = record and str(record)
+    if regulated := regulating.gather_settings(scenario, params, changes, **named):
+        return regulating.run(scenario, regulated, domain, report, as_json)
+    settings = options.gather_settings(scenario, params, changes, **named)
     require_ros()
     from ros_nodes.composed import run_graph
 
@@ -68,8 +81,7 @@ def run(
     result, lines = _summarise(scenario, settings, graph.run, record, report)
     result |= {"latency_ms": graph.latency_ms, "missed": graph.missed}
     result["interrupted"] = graph.interrupted
-    latency = "Measurement to command: median {p50:.3f} ms, p99 {p99:.3f} ms"
-    lines.insert(1, f"{latency.format(**graph.latency_ms)}; {graph.missed} missed")
+    lines.insert(1, describe_latency(graph.latency_ms, graph.missed))
     conclude(result, lines, as_json)
 
 

@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from hd2_control.simulation.settings import Settings
 
 Scenario = Annotated[str, Argument(help="A shipped scenario such as field, or a YAML file.")]
-Controller = Annotated[str | None, Option(help="The controller; nioc by default.")]
+Controller = Annotated[
+    str | None, Option(help="The controller; by default nioc, or the scenario's own.")
+]
 Params = Annotated[list[Path] | None, Option(help="A ROS parameter file. Repeatable.")]
 Changes = Annotated[
     list[str] | None, Option("--set", metavar="NAME=VALUE", help="Set a parameter. Repeatable.")

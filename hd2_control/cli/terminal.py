@@ -75,3 +75,8 @@ def progress_bars() -> Iterator[OnProgress]:
 
 def describe_rmse(rmse: dict[str, float]) -> str:
     return "RMSE x {x:.5f} m, y {y:.5f} m, θ {theta:.5f} rad, total {total:.5f}".format(**rmse)
+
+
+def describe_latency(latency_ms: dict[str, float], missed: int) -> str:
+    text = "Measurement to command: median {p50:.3f} ms, p99 {p99:.3f} ms; {missed} missed"
+    return text.format(missed=missed, **latency_ms)

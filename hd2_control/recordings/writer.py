@@ -12,7 +12,7 @@ from rosbags.typesys.store import Typestore
 
 from hd2_control.errors import InputError
 from hd2_control.recordings import messages
-from hd2_control.simulation.settings import Settings
+from hd2_control.simulation.settings_tree import SettingsTree
 
 _ROSBAG2_VERSION: Final = 8  # Jazzy and later read it
 
@@ -23,24 +23,13 @@ def require_new(path: Path) -> None:
 
 
 class BagWriter:
-    def __init__(self, path: Path, settings: Settings) -> None:
+    def __init__(self, path: Path, settings: SettingsTree) -> None:
         """The bag keeps the controller's settings for replay, and nothing of a simulator's."""
         require_new(path)
         self.typestore = get_typestore(Stores.ROS2_JAZZY)
         self._connections: dict[str, Connection] = {}
         self._writer = Writer(path, version=_ROSBAG2_VERSION, storage_plugin=StoragePlugin.MCAP)
-        groups: tuple[str, ...] = (
-            "format_version",
-            "controller",
-            "seed",
-            "robot",
-            "reference",
-            settings.controller,
-        )
-        groups += ("backend", "enable_stamped_cmd_vel", "sensors", "path")
-        self._writer.set_custom_data(
-            messages.SETTINGS_KEY, json.dumps(settings.values(*groups) | settings.sensors_in_use())
-        )
+        self._writer.set_custom_data(messages.SETTINGS_KEY, json.dumps(settings.recorded_values()))
         try:
             self._writer.open()
         except OSError as error:

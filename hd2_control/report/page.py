@@ -24,6 +24,7 @@ class Section:
     text: str = ""
     table: Sequence[Sequence[Any]] = ()  # the first row is the heading
     plots: Sequence[Axes] = field(default_factory=list)
+    drawings: dict[str, str] = field(default_factory=dict)  # SVG, by its description
 
 
 def new_plot(title: str, x_label: str, y_label: str) -> Axes:
@@ -47,7 +48,7 @@ def draw_line(axes: Axes, x: Any, y: Any, label: str = "", **style: Any) -> None
 def write(path: Path, title: str, note: str, sections: Sequence[Section]) -> None:
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
-    environment.filters |= {"picture": _picture, "cell": _cell}
+    environment.filters |= {"picture": _picture, "drawing": _drawing, "cell": _cell}
     html = environment.get_template("page.html").render(
         title=title, note=note, sections=sections, version=__version__
     )
@@ -60,7 +61,11 @@ def _picture(axes: Axes) -> str:
     svg = io.BytesIO()
     assert isinstance(axes.figure, Figure)
     axes.figure.savefig(svg, format="svg", metadata=dict.fromkeys(["Date", "Creator"]))
-    return f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
+    return _drawing(svg.getvalue().decode())
+
+
+def _drawing(svg: str) -> str:
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
 
 
 def _cell(value: Any) -> str:

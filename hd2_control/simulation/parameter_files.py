@@ -6,12 +6,22 @@ from typing import Any
 
 import yaml
 
+from hd2_control.control import CONTROLLERS
 from hd2_control.errors import InputError
 from hd2_control.files import config_folder, write_atomically
 from hd2_control.parameters import flatten, nest
 from hd2_control.simulation.settings import Settings
 
-NODE_NAMES = ("identifier", "controller", "tracked_sim", "recorder", "tuner", "hd2_bridge")
+NODE_NAMES = (
+    "identifier",
+    "controller",
+    "tracked_sim",
+    "recorder",
+    "tuner",
+    "hd2_bridge",
+    "regulator",
+    "system_sim",
+)
 ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides")
 MAX_FILE_BYTES = 1_000_000
 MAX_NESTING = 16
@@ -39,11 +49,11 @@ def load_settings(
     given: dict[str, Any] = {}
     if scenario:
         path = scenario_file(scenario)
-        settings = settings.updated(read_parameters(path), str(path))
+        settings = settings.updated(_for_the_robot(read_parameters(path), path), str(path))
     for path in params:
-        values = read_parameters(path, namespace)
+        values = _for_the_robot(read_parameters(path, namespace), path)
         settings, given = settings.updated(values, str(path)), given | values
-    settings = settings.updated(overrides or {})
+    settings = settings.updated(_for_the_robot(overrides or {}))
     tuned_for, chosen = str(given.get("controller", "")).lower(), settings.controller
     if tuned_for in nest(given) and chosen not in nest(given):
         raise InputError(
@@ -51,6 +61,25 @@ def load_settings(
             f"Use --controller {tuned_for}, or tune {chosen} first."
         )
     return settings
+
+
+def _for_the_robot(values: dict[str, Any], path: Path | None = None) -> dict[str, Any]:
+    """Refuse by name what belongs to a regulated system such as the cart-pole."""
+    if path and (system := values.get("system")):
+        raise InputError(
+            f"{path} is for {system}, not for the tracked robot. "
+            f"Use it with hd2 sim, run or train on a {system} scenario."
+        )
+    name = str(values.get("controller", "nioc")).strip().lower()
+    if name not in CONTROLLERS:
+        from hd2_control.simulation.regulation.catalogue import SYSTEMS, regulators_for
+
+        if systems := [system for system in SYSTEMS if name in regulators_for(system)]:
+            raise InputError(
+                f"{name} controls {', '.join(systems)}, not the tracked robot. "
+                f"Choose from {', '.join(CONTROLLERS)}."
+            )
+    return values
 
 
 def read_parameters(path: Path, namespace: str | None = None) -> dict[str, Any]:
@@ -81,9 +110,22 @@ def read_parameters(path: Path, namespace: str | None = None) -> dict[str, Any]:
     return values
 
 
+class _Dumper(yaml.SafeDumper):
+    """Writes no aliases, and packs lists of numbers into lines."""
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_sequence(self, tag: str, sequence: Any, flow_style: bool | None = None) -> Any:
+        is_numbers = all(isinstance(entry, float) for entry in sequence)
+        return super().represent_sequence(tag, sequence, is_numbers)
+
+
 def write_parameters(path: Path, values: dict[str, Any]) -> None:
     document = {"/**": {"ros__parameters": nest(values)}}
-    write_atomically(path, yaml.safe_dump(document, sort_keys=False, allow_unicode=True))
+    write_atomically(
+        path, yaml.dump(document, None, _Dumper, sort_keys=False, allow_unicode=True, width=96)
+    )
 
 
 def _read_yaml(path: Path) -> dict[Any, Any]:

@@ -140,6 +140,11 @@ class _Common(SettingsTree):
             "sensors.odom_sees_slip": self.pose_source == FROM_ODOM,
         }
 
+    def recorded_values(self) -> dict[str, Any]:
+        groups = ("format_version", "controller", "seed", "robot", "reference", self.controller)
+        sensing = ("backend", "enable_stamped_cmd_vel", "sensors", "path")
+        return self.values(*groups, *sensing) | self.sensors_in_use()
+
     def new_controller(self) -> Controller:
         controller = CONTROLLERS[self.controller]()
         controller.configure(self.robot, self.gains)

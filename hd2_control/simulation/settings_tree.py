@@ -27,6 +27,10 @@ class SettingsTree(Parameters):
         """The name of a group. "gains" stands for that of the chosen controller."""
         return str(self.values("controller")["controller"]) if role == "gains" else role
 
+    def recorded_values(self) -> dict[str, Any]:
+        """What a bag keeps: the controller's settings, and nothing of a simulator's."""
+        raise NotImplementedError
+
     def values(self, *groups: str) -> dict[str, Any]:
         """These groups and single parameters, by dotted name."""
         return flatten({group: self.model_dump(include={group})[group] for group in groups})

@@ -1,0 +1,1 @@
+"""The five papers' published figures beside ours."""

@@ -1,0 +1,1 @@
+"""Regulated systems in closed loop: their catalogue, settings and trials."""

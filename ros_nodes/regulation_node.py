@@ -1,0 +1,17 @@
+"""What the nodes of a regulated system share."""
+
+from pathlib import Path
+from typing import Any
+
+from hd2_control.simulation.regulation.loading import load_regulation
+from hd2_control.simulation.regulation.settings import RegulationSettings
+from ros_nodes.stack_node import ConfiguredNode
+
+
+class RegulationNode(ConfiguredNode[RegulationSettings]):
+    def load(
+        self, scenario: str, files: list[Path], overrides: dict[str, Any]
+    ) -> RegulationSettings:
+        """A saved controller names its system, so it needs no scenario beside it."""
+        scenario = scenario or str(overrides.get("system", "cart_pole"))
+        return load_regulation(scenario, files, overrides, self.get_namespace())

@@ -13,7 +13,7 @@
 #define CLOCK_HZ 16000000
 #define SUPPLY_MILLIVOLTS 5000
 #define BEAT_CYCLES 160  // inputs change on this beat, so up to 100,000 edges a second
-#define BYTE_CYCLES 352  // simavr takes 11 bits for a byte, and drops what its queue cannot hold
+#define UBRR0L 0xC4      // the divider of UART 0, which runs at double speed
 #define QUEUE_BYTES 4096
 #define SPARE_FLASH 0x1F000  // after a watchdog reset, the bootloader runs through the upper half
 
@@ -76,7 +76,8 @@ static avr_cycle_count_t beat(avr_t *avr, avr_cycle_count_t when, void *paramete
   } else if (when >= mega->next_byte) {
     avr_raise_irq(avr_io_getirq(avr, AVR_IOCTL_UART_GETIRQ('0'), UART_IRQ_INPUT),
                   mega->pins.from_host.bytes[mega->fed_bytes++]);
-    mega->next_byte += BYTE_CYCLES;
+    // simavr takes 11 bits for a byte, and drops what its queue cannot hold.
+    mega->next_byte += 11 * 8 * (avr->data[UBRR0L] + 1);
   }
   return when + BEAT_CYCLES;
 }

@@ -16,6 +16,9 @@ test: setup lint
 setup: .venv/installed
 	$(MAKE) --silent -C firmware toolchain
 
+bench: setup
+	for script in benchmarks/*.py; do $(BIN)/python $$script || exit; done
+
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

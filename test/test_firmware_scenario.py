@@ -2,6 +2,9 @@
 
 import pytest
 
+from hd2_control.simulation.parameter_files import load_settings, write_parameters
+from hd2_control.tuning.calibration import calibration_drive
+
 AT_333_HZ = ["--set", "bridge.period=0.003", "--set", "sim.period=0.003"]
 
 
@@ -14,7 +17,10 @@ def test_tracks_about_as_well_as_the_plain_simulator(hd2, rate):
 
 def test_a_bag_from_the_firmware_tunes(hd2, tmp_path):
     bag, gains = tmp_path / "bag", tmp_path / "gains.yaml"
-    hd2("run", "firmware", "--set", "reference.excite=true", "--record", bag)
+    limits = {"robot.max_speed": 0.5, "reference.duration": 40}
+    drive = calibration_drive(load_settings("firmware", overrides=limits))
+    write_parameters(tmp_path / "drive.yaml", drive.values("reference"))
+    hd2("run", "firmware", "--params", tmp_path / "drive.yaml", "--record", bag)
     assert hd2("tune", bag, "--out", gains)["accepted"]
     unseen = ["firmware", "--seed", "1", "--set", "reference.duration=10"]
     before = hd2("sim", *unseen)["rmse"]["total"]

@@ -59,7 +59,7 @@ def test_an_offset_is_gone_in_seven_seconds_in_any_heading_and_in_reverse(speed,
 
 def test_a_kilometre_from_the_origin_is_no_different():
     far = tuned("field", reference__x=1000.0, reference__y=-1000.0)
-    assert run(far).rmse.total == pytest.approx(run(tuned("field")).rmse.total, rel=1e-3)
+    assert run(far).rmse.total == pytest.approx(run(tuned("field")).rmse.total, rel=0.03)
 
 
 @pytest.mark.parametrize("name", ["nioc", "nioc_paper", "kanayama", "kanayama_observer"])

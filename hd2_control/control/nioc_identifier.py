@@ -25,6 +25,8 @@ _PRIOR_SECONDS = 2.0  # a weight's variance stays below this much drift, after a
 _FRICTION_WIDTH = 0.2  # rad/s over which sign(y) changes
 _POSE_WINDOW, _DRIVE_WINDOW = 0.12, 0.05  # s over which errors are averaged to see a change
 _POSE_FLOOR, _DRIVE_FLOOR = 2e-4, 0.02  # m or rad, and V: errors that are never a change
+_DRIVE_ALERTNESS = 2.0  # a false alarm costs less with precise encoders than with a noisy pose
+_ALARM_RATE = 20.0  # how much sooner than by drift an alarm brings the boosted variance
 _GYRO_VARIANCE = 4.0  # of its rate in rad/s, over that of a measured heading in rad
 _GYRO_BIAS_LIMIT, _PARKED_BIAS_TIME = 0.05, 2.0  # rad/s; s
 _UNBOUNDED = 1e30
@@ -133,6 +135,7 @@ class NiocIdentifier(BodyFrameController):
             signals = drive_signals(before)
             error = volts - (now - before) * per_gain - cell.output(signals)
             surprise = learner.detector.surprise(error, elapsed, _DRIVE_WINDOW, _DRIVE_FLOOR)
+            surprise *= _DRIVE_ALERTNESS
             self.drive_surprise = maximum(self.drive_surprise, surprise)
             learner.filter.forget(self._ageing(surprise, elapsed))
             learner.filter.observe(cell, signals)
@@ -193,7 +196,9 @@ class NiocIdentifier(BodyFrameController):
         """The time by which the weights grow less certain: far more than `elapsed` on a change."""
         gains = self.gains
         alarm = clip(surprise / (gains.change_threshold * gains.change_threshold) - 1.0, 0.0, 1.0)
-        return elapsed * (1.0 + 20.0 * alarm * (gains.change_boost * gains.change_boost - 1.0))
+        return elapsed * (
+            1.0 + _ALARM_RATE * alarm * (gains.change_boost * gains.change_boost - 1.0)
+        )
 
     @kernel
     def _signals(self, distance: Lanes, turn: Lanes) -> tuple[tuple[Lanes, Lanes], ...]:

@@ -8,6 +8,7 @@ import numpy as np
 from hd2_control.kernels.state import Table, Vector
 
 _MAX_JITTER = 0.15  # periods by which the ticks of a steady clock may stray
+_IN_STEP = 0.85  # 1 if every command comes at the same phase of that clock
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,10 @@ class Intake:
             return commands
         counts = np.r_[0, np.cumsum(np.rint(np.diff(seen_poses) / np.median(np.diff(seen_poses))))]
         period, first = np.polyfit(counts, seen_poses, 1)
-        if np.std(seen_poses - period * counts) > _MAX_JITTER * period:
+        changes = commands[1:, 0][np.diff(commands[:, 1:], axis=0).any(axis=1)]
+        # Commands that keep step with the poses wait the same time each, which is plain delay.
+        in_step = abs(np.exp(2j * np.pi * changes / period).sum()) > _IN_STEP * len(changes)
+        if in_step or np.std(seen_poses - period * counts) > _MAX_JITTER * period:
             return commands
         ticks = np.arange(first, commands[-1, 0] + period, period)
         ticks = ticks[ticks >= commands[0, 0]]

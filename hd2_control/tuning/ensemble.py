@@ -13,6 +13,7 @@ from hd2_control.tuning.identification import Identification
 from hd2_control.tuning.robot_model import GROUND_HOLD
 
 _WIDENING = 2.0  # of the fit's own uncertainty, which ignores what the model lacks
+_ROUGHER = 1.3  # fitted ground is smoother than the real one, as each row is a cautious mean
 _SAMPLES, _DURATIONS = 1500, (12.0, 30.0)  # of an episode; s
 _QUIETEST = (0.0005, 0.001)  # m, rad: no sensor is trusted beyond this
 _STRESS_DELAY, _STRESS_GAIN = 0.3, 0.25  # shares of the response time, and of the gain
@@ -21,7 +22,8 @@ _STRESS_DELAY, _STRESS_GAIN = 0.3, 0.25  # shares of the response time, and of t
 class Ensemble:
     def __init__(self, found: Identification, seed: int) -> None:
         self._found, self._seed = found, seed
-        self._ground = found.model.ground()
+        ground = found.model.ground()
+        self._ground = ground + (_ROUGHER - 1) * (ground - ground.mean(axis=0))
         self._period_ns = round(found.period * 1e9)
         has_own_pose = found.drive.has_outside_pose
         self._sensing = Sensing(
@@ -41,14 +43,15 @@ class Ensemble:
         return episodes
 
     def stressed(self, purpose: Purpose, severity: float) -> list[Episode]:
-        """The best fit made later and stronger, and made later and weaker."""
+        """The best fit made later and stronger, sooner and stronger, and later and weaker."""
         model = self._found.model
         response = min(model.response_time(model.fit.values), 1.0)
-        delay = severity * max(_STRESS_DELAY * response, self._found.period / 2)
-        gains = (1 + severity * _STRESS_GAIN, 1 / (1 + severity * _STRESS_GAIN))
+        delay = severity * max(_STRESS_DELAY * response, model.delay_doubt())
+        gain = 1 + severity * _STRESS_GAIN
+        changes = ((delay, gain), (-delay, gain), (delay, 1 / gain))
         return [
-            self._episode(model.stressed(model.fit.values, delay, gain), purpose, 10_000 + index)
-            for index, gain in enumerate(gains)
+            self._episode(model.stressed(model.fit.values, *change), purpose, 10_000 + index)
+            for index, change in enumerate(changes)
         ]
 
     def _episode(self, values: Values, purpose: Purpose, index: int) -> Episode:

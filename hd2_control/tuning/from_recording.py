@@ -18,8 +18,9 @@ from hd2_control.tuning.search import Monitor, SearchResult, search_gains
 
 _VERIFY_EPISODES = 16
 _WORTHWHILE = 0.95  # new gains replace the existing ones below this share of their cost
+_TOLERATED = 1.1  # and only if, under every stress, they stay below this share of it
 _FRAGILE = 3.0  # times the usual cost: above it under stress, gains are close to instability
-_RANGE_MARGIN = 1.5  # widens the predicted errors for what the model lacks
+_RANGE_MARGINS = (0.75, 1.7)  # on predicted errors; what the model lacks mostly adds to them
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,13 @@ class Verdict:
     errors: Vector  # total RMSE of the gains that are kept, in each episode
 
     @property
-    def is_better(self) -> bool:
+    def is_promising(self) -> bool:
         return bool(self.tuned.mean() < _WORTHWHILE * self.existing.mean())
+
+    @property
+    def is_better(self) -> bool:
+        is_no_worse_stressed = np.all(self.tuned_stressed < _TOLERATED * self.existing_stressed)
+        return self.is_promising and bool(is_no_worse_stressed)
 
     @property
     def is_fragile(self) -> bool:
@@ -49,7 +55,7 @@ class Verdict:
     @property
     def predicted_range(self) -> tuple[float, float]:
         low, high = np.quantile(self.errors, [0.1, 0.9])
-        return float(low / _RANGE_MARGIN), float(high * _RANGE_MARGIN)
+        return float(low * _RANGE_MARGINS[0]), float(high * _RANGE_MARGINS[1])
 
 
 @dataclass(frozen=True)
@@ -77,11 +83,11 @@ def tune_from_drive(drive: Drive, settings: Settings, monitor: Monitor | None = 
     members = ensemble.members("tune", settings.tuner.episodes)
     unseen = ensemble.members("verify", _VERIFY_EPISODES)
 
-    for severity in (0.5, 1.0):  # of the stress that the search includes
+    for severity in (0.6, 1.2):  # of the stress that the search includes
         search = search_gains(start, [*ensemble.stressed("tune", severity), *members], monitor)
         monitor.on_progress("Verifying", 0.0, None)
         verdict = _verify(existing, search.settings, unseen, ensemble.stressed("verify", 1.0))
-        if not verdict.is_fragile or search.interrupted:
+        if verdict.accepts or search.interrupted or not verdict.is_promising:
             break
     if verdict.is_fragile and verdict.is_better and not search.interrupted:
         raise InputError(

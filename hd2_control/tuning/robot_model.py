@@ -39,6 +39,14 @@ class RobotModel(ABC):
         """Delay plus lag of the turn rate, in seconds."""
 
     @abstractmethod
+    def delay_doubt(self) -> float:
+        """Seconds by which the delay may be wrong.
+
+        It is several standard deviations, because a drive under feedback and without
+        excitation biases the fit by that much.
+        """
+
+    @abstractmethod
     def robot_parameters(self) -> dict[str, Any]:
         """What the controller should believe: members of `robot`."""
 

@@ -14,6 +14,7 @@ from hd2_control.tuning.fitting import Unknown, Values
 from hd2_control.tuning.screening import held_quantiles
 
 _RISE_TIMES = (0.1, 0.2, 0.4, 0.8, 2.0)  # s to reach a typical command
+_STEP_TIME = 0.1  # s
 _HALF_GAUGES = (0.08, 0.15, 0.3, 0.6)  # m
 _HALF_GAUGE = Unknown("half_gauge", 0.2, 1.0, 0.05, 3.0, log=True)
 
@@ -27,10 +28,10 @@ class Effect:
 
 def candidates(commands: Table) -> list[Effect]:
     typical, largest = (np.maximum(held_quantiles(commands, share), 1e-3) for share in (0.6, 0.98))
-    effects = [_track_limit(largest[0]), _track_acceleration(typical[0])]
+    effects = [_track_limit(largest[0]), _track_acceleration(typical[0], commands)]
     for column, axis in enumerate(("speed", "turn")):
         effects += [
-            _acceleration(axis, typical[column]),
+            _acceleration(axis, typical[column], _steps(commands)[:, column]),
             _dead_zone(axis, typical[column]),
             _saturation(axis, largest[column], np.abs(commands[:, 1 + column])),
         ]
@@ -50,7 +51,21 @@ def quicker(values: Values, axes: tuple[str, ...]) -> list[Values]:
     ]
 
 
-def _acceleration(axis: str, typical: float) -> Effect:
+def _steps(commands: Table) -> Table:
+    """How far each command is from the one that held `_STEP_TIME` before."""
+    earlier = np.maximum(
+        np.searchsorted(commands[:, 0], commands[:, 0] - _STEP_TIME, "right") - 1, 0
+    )
+    steps: Table = np.abs(commands[:, 1:] - commands[earlier, 1:])
+    return steps
+
+
+def _outruns(steps: Table, rate: float) -> bool:
+    """Only commands that jump far faster than a limit can tell it from a lag."""
+    return bool(np.sum(steps > 1.5 * rate * _STEP_TIME) >= 3)
+
+
+def _acceleration(axis: str, typical: float, steps: Table) -> Effect:
     names = f"{axis}_acceleration", f"{axis}_braking"
     return Effect(
         [_limit(name, 2 * typical) for name in names],
@@ -58,10 +73,11 @@ def _acceleration(axis: str, typical: float) -> Effect:
             dict.fromkeys(names, typical / rise) | shorter
             for rise, shorter in itertools.product(_RISE_TIMES, quicker(values, (axis,)))
         ],
+        lambda values: _outruns(steps, 2 * min(values[name] for name in names)),
     )
 
 
-def _track_acceleration(typical: float) -> Effect:
+def _track_acceleration(typical: float, commands: Table) -> Effect:
     return Effect(
         [_limit("track_acceleration", 2 * typical), _HALF_GAUGE],
         lambda values: [
@@ -70,6 +86,9 @@ def _track_acceleration(typical: float) -> Effect:
                 _RISE_TIMES, _HALF_GAUGES, quicker(values, ("speed", "turn"))
             )
         ],
+        lambda values: _outruns(
+            _steps(commands) @ [1, values["half_gauge"]], values["track_acceleration"]
+        ),
     )
 
 

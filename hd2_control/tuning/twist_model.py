@@ -78,6 +78,9 @@ class TwistModel(RobotModel):
     def response_time(self, values: Values) -> float:
         return values["turn_delay"] + self._effective_lags(self.plant(values))[1]
 
+    def delay_doubt(self) -> float:
+        return max(2.5 * self.fit.deviations()["turn_delay"], self._pose_period / 2)
+
     def ground(self) -> Table:
         windows = self._long
         (moved,), (turned,) = windows.predicted(self.tape, [self.plant(self.fit.values)])

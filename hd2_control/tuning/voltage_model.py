@@ -83,6 +83,9 @@ class VoltageModel(RobotModel):
     def response_time(self, values: Values) -> float:
         return values["delay"] + values["turning_lag"]
 
+    def delay_doubt(self) -> float:
+        return max(7 * self.fit.deviations()["delay"], self.period / 2)
+
     def robot_parameters(self) -> dict[str, Any]:
         values = self.fit.values
         return {

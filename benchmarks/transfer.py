@@ -121,7 +121,7 @@ def main(robots: int = 50, first_seed: int = 1000) -> None:
             "within 20% of tuning on the true plant": np.sum(ratios <= 1.2),
             "median error over that": f"{np.median(ratios):.2f}",
             "unstable": sum(row["worst_run"] > UNSTABLE for row in accepted),
-            "worst error over the replaced gains'": f"{max(r['over_before'] for r in accepted):.2f}",
+            "worst error over that replaced": f"{max(r['over_before'] for r in accepted):.2f}",
             "inside the predicted range": sum(row["covered"] for row in accepted),
         }.items():
             print(f"  {figure:42}{value}")

@@ -16,32 +16,29 @@
       plant: base
       period: 0.1
       position_noise: 0.051
-      heading_noise: 0.00749
+      heading_noise: 0.00748
     base:
-      half_gauge: 0.278
-      side_from_turn: 0.0807
-      speed_delay: 0.217
-      speed_gain: 0.915
-      speed_lag: 0.141
+      side_from_turn: 0.0802
+      speed_delay: 0.218
+      speed_gain: 0.913
+      speed_lag: 0.132
       speed_limit: 2.16
-      track_limit: 0.891
       turn_delay: 0.273
-      turn_from_speed: 0.0282
-      turn_gain: 0.518
+      turn_gain: 0.512
       turn_lag: 0.398
-      turn_limit: 0.975
+      turn_limit: 0.984
       typical_speed: 0.485
       typical_turn_rate: 1.05
     ground:
       hold: 2.0
-      speed_spread: 0.0765
-      turn_spread: 0.0664
-      veer_spread: 0.0983
+      speed_spread: 0.0769
+      turn_spread: 0.0652
+      veer_spread: 0.0961
     robot:
       output: twist
       delay: 0.273
-      speed_lag: 0.0842
-      turn_lag: 0.398
-      speed_gain: 0.915
-      turn_gain: 0.518
+      speed_lag: 0.0722
+      turn_lag: 0.389
+      speed_gain: 0.911
+      turn_gain: 0.509
       max_speed: 1.0

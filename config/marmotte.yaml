@@ -45,8 +45,8 @@
     robot:
       output: twist
       delay: 0.39
-      speed_lag: 0.0292
-      turn_lag: 0.0454
+      speed_lag: 0.0134
+      turn_lag: 0.137
       speed_gain: 1.21
-      turn_gain: 1.06
+      turn_gain: 1.07
       max_speed: 1.23

@@ -17,6 +17,7 @@ from hd2_control.kernels.state import State
 from hd2_control.kernels.tables import any_lane
 
 _SLIDE_SPEED, _SLIDE_TURN_RATE = 0.15, 0.25  # m/s, rad/s: how fast a relocalisation is let in
+_ENCODER_TIME = 0.02  # s over which faster encoder samples are smoothed
 _LONGEST_INTERVAL = 0.5  # s; a pose after a dropout is no more precise than any other
 
 
@@ -24,6 +25,12 @@ _LONGEST_INTERVAL = 0.5  # s; a pose after a dropout is no more precise than any
 def filter_share(rate: Lanes, elapsed: float) -> Lanes:
     """The share of an error that a filter with this rate in 1/s removes in one sample."""
     return rate * elapsed / (1.0 + rate * elapsed)
+
+
+@kernel
+def encoder_share(elapsed: float) -> float:
+    """The weight of a new encoder speed. Over a very short sample it is mostly rounding."""
+    return min(elapsed / _ENCODER_TIME, 1.0)
 
 
 class DriveModel(Model):
@@ -46,8 +53,6 @@ class BodyFrameController(Controller):
     pending: _Pending
     gate: PoseGate
     travel: DelayLine  # the drive's nominal distance and turn since the start
-    last_first: Lanes  # the encoder speeds of the sample before
-    last_second: Lanes
     pose_interval: float  # s since the last measured pose
 
     def ground_step(self, distance: Lanes, turn: Lanes, span: float) -> Pose:
@@ -68,6 +73,10 @@ class BodyFrameController(Controller):
         raise NotImplementedError
 
     @kernel
+    def restart_drive(self) -> None:
+        """Called when the channels have been taken from the encoders as they stand."""
+
+    @kernel
     def learn_drive(self, elapsed: float) -> None:
         """Called with each encoder sample."""
 
@@ -78,16 +87,16 @@ class BodyFrameController(Controller):
     @kernel
     def locate(self) -> None:
         self._take_measured()
-        self.model.first = self.last_first = self.measurement.left_speed
-        self.model.second = self.last_second = self.measurement.right_speed
+        self.model.first = self.measurement.left_speed
+        self.model.second = self.measurement.right_speed
         self.pending.x = self.pending.y = self.pending.heading = 0.0
+        self.restart_drive()
 
     @kernel
     def identify(self, elapsed: float) -> None:
         if self.robot.has_encoders:
             self.learn_drive(elapsed)
         first, second = self._follow_drive(elapsed)
-        self.last_first, self.last_second = first, second
         speed, turn_rate = self.robot.twist(first, second)
         distance, turn = speed * elapsed, turn_rate * elapsed
         travelled, turned = self.travel.read(0.0)
@@ -149,11 +158,12 @@ class BodyFrameController(Controller):
         """Bring the model's channels up to now, and return their means over the last sample."""
         model, command = self.model, self.commands.read(self.delay_samples())
         half = self._input_gains(0.5 * elapsed)
+        first, second = now = self._respond(model.first, model.second, command, half)
         if self.robot.has_encoders:
             first, second = self.measurement.left_speed, self.measurement.right_speed
-        else:
-            first, second = self._respond(model.first, model.second, command, half)
-        model.first, model.second = self._respond(first, second, command, half)
+            share = encoder_share(elapsed)
+            now = now[0] + share * (first - now[0]), now[1] + share * (second - now[1])
+        model.first, model.second = self._respond(now[0], now[1], command, half)
         return first, second
 
     @kernel

@@ -9,7 +9,7 @@ and the command that holds each track at speed y is w₁ sign(y) + w₂ y + w₀
 
 from typing import Any
 
-from hd2_control.control.body_frame import BodyFrameController, DriveModel
+from hd2_control.control.body_frame import BodyFrameController, DriveModel, encoder_share
 from hd2_control.control.change_detector import ChangeDetector
 from hd2_control.control.pose import Pose
 from hd2_control.control.rhonn import Ekf, Neuron, ekf, neuron
@@ -50,6 +50,11 @@ class _Learner(State):
     detector: ChangeDetector
 
 
+class _DriveLearner(_Learner):
+    speed: Lanes  # rad/s and V, smoothed alike, so that the model still holds between them
+    volts: Lanes
+
+
 @kernel
 def drive_signals(channel_value: Lanes) -> tuple[Lanes, Lanes]:
     return soft_sign(channel_value, _FRICTION_WIDTH), channel_value
@@ -82,8 +87,8 @@ class NiocIdentifier(BodyFrameController):
     ahead: _Learner
     left: _Learner
     turn: _Learner
-    first_drive: _Learner
-    second_drive: _Learner
+    first_drive: _DriveLearner
+    second_drive: _DriveLearner
     pose_surprise: Lanes  # at the last measured pose
     drive_surprise: Lanes
 
@@ -122,18 +127,29 @@ class NiocIdentifier(BodyFrameController):
             _allow(trainer, 2, rate * holding / limit, boost, 0.4 * holding, 2.5 * holding)
 
     @kernel
+    def restart_drive(self) -> None:
+        for cell, learner, speed in (
+            (self.model.first_drive, self.first_drive, self.model.first),
+            (self.model.second_drive, self.second_drive, self.model.second),
+        ):
+            learner.speed, learner.volts = speed, cell.output(drive_signals(speed))
+
+    @kernel
     def learn_drive(self, elapsed: float) -> None:
         """Δy = g (u - wᵀz(y)). Encoders give mean speeds, so u is half a sample older."""
         left, right = self.measurement.left_speed, self.measurement.right_speed
         left_volts, right_volts = self.commands.read(self.delay_samples() + 0.5)
         per_gain = 1.0 / self.robot.first.input_gain(elapsed)
         self.drive_surprise = 0.0
-        for cell, learner, before, now, volts in (
-            (self.model.first_drive, self.first_drive, self.last_first, left, left_volts),
-            (self.model.second_drive, self.second_drive, self.last_second, right, right_volts),
+        share = encoder_share(elapsed)
+        for cell, learner, speed, volts in (
+            (self.model.first_drive, self.first_drive, left, left_volts),
+            (self.model.second_drive, self.second_drive, right, right_volts),
         ):
-            signals = drive_signals(before)
-            error = volts - (now - before) * per_gain - cell.output(signals)
+            signals, change = drive_signals(learner.speed), share * (speed - learner.speed)
+            learner.speed += change
+            learner.volts += share * (volts - learner.volts)
+            error = learner.volts - change * per_gain - cell.output(signals)
             surprise = learner.detector.surprise(error, elapsed, _DRIVE_WINDOW, _DRIVE_FLOOR)
             surprise *= _DRIVE_ALERTNESS
             self.drive_surprise = maximum(self.drive_surprise, surprise)

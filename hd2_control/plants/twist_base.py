@@ -1,6 +1,7 @@
 """Any base that takes a twist. Each axis is a chain, and then the two couple:
 
-    command -> delay -> limit -> dead zone -> rate limit -> track limits -> lag -> v, ω
+    command -> delay -> limit -> dead zone -> rate limit -> track limits -> lag
+            -> overshoot, as from a PI loop on board -> v, ω
 
     speed      = speed_gain × (v + high-order terms)
     turn rate  = turn_gain × (ω + high-order terms)
@@ -50,6 +51,8 @@ class TwistBaseParameters(PlantParameters):
     speed_gain: float = parameter(1.0, "", "Achieved over commanded speed.", (-100, 100))
     speed_delay: float = parameter(0.0, "s", "Dead time of the speed.", (0, 2))
     speed_lag: float = parameter(0.1, "s", "Time constant of the speed.", (1e-4, 10))
+    speed_overshoot: float = parameter(0.0, "", "Share by which a step first overshoots.", (-1, 2))
+    speed_settling: float = parameter(0.3, "s", "Time constant with which that fades.", (0.01, 30))
     speed_dead_zone: float = parameter(0.0, "m/s", "Command that is swallowed.", (0, 10))
     speed_limit: float = _limit("m/s", "On the commanded speed.")
     speed_acceleration: float = _limit("m/s²", "On the command, away from zero.")
@@ -57,6 +60,8 @@ class TwistBaseParameters(PlantParameters):
     turn_gain: float = parameter(1.0, "", "Achieved over commanded turn rate.", (-100, 100))
     turn_delay: float = parameter(0.0, "s", "Dead time of the turn rate.", (0, 2))
     turn_lag: float = parameter(0.1, "s", "Time constant of the turn rate.", (1e-4, 10))
+    turn_overshoot: float = parameter(0.0, "", "Share by which a step first overshoots.", (-1, 2))
+    turn_settling: float = parameter(0.3, "s", "Time constant with which that fades.", (0.01, 30))
     turn_dead_zone: float = parameter(0.0, "rad/s", "Command that is swallowed.", (0, 10))
     turn_limit: float = _limit("rad/s", "On the commanded turn rate.")
     turn_acceleration: float = _limit("rad/s²", "On the command, away from zero.")
@@ -66,8 +71,6 @@ class TwistBaseParameters(PlantParameters):
     half_gauge: float = parameter(0.25, "m", "Lever of a side, for those two limits.", (1e-3, 10))
     typical_speed: float = parameter(0.5, "m/s", "Width of S(v).", (1e-4, 100))
     typical_turn_rate: float = parameter(0.5, "rad/s", "Width of S(ω).", (1e-4, 100))
-    speed_lead: float = _term("", "Share of the speed command that bypasses the lag.")
-    turn_lead: float = _term("", "Share of the turn command that bypasses the lag.")
     speed_when_fast: float = _term("", "Weight of v |S(v)| in the speed.")
     speed_when_turning: float = _term("", "Weight of v |S(ω)| in the speed.")
     speed_forwards: float = _term("", "Weight of |v| in the speed.")
@@ -94,7 +97,9 @@ class TwistBaseParameters(PlantParameters):
     def constants(self, period: float) -> dict[str, Any]:
         return dict(self) | {
             "period": period,
+            "speed_settling_response": -np.expm1(-period / self.speed_settling),
             "speed_response": -np.expm1(-period / self.speed_lag),
+            "turn_settling_response": -np.expm1(-period / self.turn_settling),
             "turn_response": -np.expm1(-period / self.turn_lag),
         }
 
@@ -109,6 +114,10 @@ class TwistBase(Plant):
     lagged_turn_rate: Lanes
     speed_response: Lanes  # share of a step that the lag passes in one period
     turn_response: Lanes
+    settled_speed: Lanes  # the slow followers that end an overshoot
+    settled_turn_rate: Lanes
+    speed_settling_response: Lanes
+    turn_settling_response: Lanes
     speed_scale: float
     turn_scale: float
     veer: float
@@ -132,8 +141,10 @@ class TwistBase(Plant):
     track_limit: Lanes
     track_acceleration: Lanes
     half_gauge: Lanes
-    speed_lead: Lanes
-    turn_lead: Lanes
+    speed_overshoot: Lanes
+    speed_settling: Lanes
+    turn_overshoot: Lanes
+    turn_settling: Lanes
     speed_when_fast: Lanes
     speed_when_turning: Lanes
     speed_forwards: Lanes
@@ -172,8 +183,14 @@ class TwistBase(Plant):
         self.lagged_turn_rate, w = self._lag(
             self.lagged_turn_rate, turn_rate, self.turn_response, self.turn_lag
         )
+        self.settled_speed, slow_v = self._lag(
+            self.settled_speed, v, self.speed_settling_response, self.speed_settling
+        )
+        self.settled_turn_rate, slow_w = self._lag(
+            self.settled_turn_rate, w, self.turn_settling_response, self.turn_settling
+        )
         speed, side_speed, turn_rate = self._body_twist(
-            v + self.speed_lead * (speed - v), w + self.turn_lead * (turn_rate - w)
+            v + self.speed_overshoot * (v - slow_v), w + self.turn_overshoot * (w - slow_w)
         )
         self.glide(speed * self.period, side_speed * self.period, turn_rate * self.period)
 

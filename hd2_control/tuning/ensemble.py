@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hd2_control.control.robot import RobotParameters
 from hd2_control.kernels.delay_line import MAX_DELAY_SAMPLES
 from hd2_control.simulation import references
 from hd2_control.simulation.episode import Episode, Purpose, random_streams
@@ -16,11 +17,11 @@ _WIDENING = 2.0  # of the fit's own uncertainty, which ignores what the model la
 _ROUGHER = 1.3  # fitted ground is smoother than the real one, as each row is a cautious mean
 _SAMPLES, _DURATIONS = 1500, (12.0, 30.0)  # of an episode; s
 _QUIETEST = (0.0005, 0.001)  # m, rad: no sensor is trusted beyond this
-_STRESS_DELAY, _STRESS_GAIN = 0.3, 0.25  # shares of the response time, and of the gain
+_STRESS_DELAY, _STRESS_GAIN = 0.2, 0.25  # shares of the response time, and of the gain
 
 
 class Ensemble:
-    def __init__(self, found: Identification, seed: int) -> None:
+    def __init__(self, found: Identification, robot: RobotParameters, seed: int) -> None:
         self._found, self._seed = found, seed
         ground = found.model.ground()
         self._ground = ground + (_ROUGHER - 1) * (ground - ground.mean(axis=0))
@@ -32,26 +33,29 @@ class Ensemble:
             pose_period=found.pose_period if has_own_pose else 0.0,
             pose_delay=min(found.drive.pose_latency, MAX_DELAY_SAMPLES * found.period),
         )
-        self.reference = _like_recorded(found)
+        model = found.model
+        self._margin = _STRESS_DELAY * min(model.response_time(model.fit.values), 1.0)  # s
+        # Then the stressed robots are real possibilities, and not just a margin of safety.
+        self.is_doubtful = model.delay_doubt() > max(self._margin, 0.51 * found.period)
+        self.reference = _like_recorded(found, robot)
 
     def members(self, purpose: Purpose, count: int) -> list[Episode]:
         """Each has its own draw of the parameters, path, stretch of ground and noise."""
         model, episodes = self._found.model, []
         for index in range(count):
             rng = random_streams(self._seed, purpose, index)[1].spawn(1)[0]
-            episodes.append(self._episode(model.fit.draw(rng, _WIDENING), purpose, index))
+            episodes.append(self._episode(model.draw(rng, _WIDENING), purpose, index))
         return episodes
 
-    def stressed(self, purpose: Purpose, severity: float) -> list[Episode]:
+    def stressed(self, purpose: Purpose, severity: float, repeats: int = 1) -> list[Episode]:
         """The best fit made later and stronger, sooner and stronger, and later and weaker."""
         model = self._found.model
-        response = min(model.response_time(model.fit.values), 1.0)
-        delay = severity * max(_STRESS_DELAY * response, model.delay_doubt())
+        delay = severity * max(self._margin, model.delay_doubt())
         gain = 1 + severity * _STRESS_GAIN
         changes = ((delay, gain), (-delay, gain), (delay, 1 / gain))
         return [
             self._episode(model.stressed(model.fit.values, *change), purpose, 10_000 + index)
-            for index, change in enumerate(changes)
+            for index, change in enumerate(changes * repeats)
         ]
 
     def _episode(self, values: Values, purpose: Purpose, index: int) -> Episode:
@@ -76,16 +80,20 @@ class Ensemble:
         )
 
 
-def _like_recorded(found: Identification) -> ReferenceParameters:
+def _like_recorded(found: Identification, robot: RobotParameters) -> ReferenceParameters:
     """Smooth paths at the recording's pace, with room left for corrections."""
     driven = screening.commanded_windows(found.drive)
     speeds, turn_rates = np.abs(driven.moved), np.abs(driven.turned)
     top_speed = float(np.quantile(speeds, 0.98))
     speed = min(float(np.median(speeds[speeds > 0.1 * top_speed])), 0.7 * top_speed)
+    speed = min(speed, 0.55 * robot.max_speed * min(robot.speed_gain, 1.0))
+    reachable_turn_rate = 0.5 * robot.max_turn_rate * min(robot.turn_gain, 1.0)
     return ReferenceParameters(
         shape="random",
         duration=float(np.clip(_SAMPLES * found.period, *_DURATIONS)),
         speed=speed,
         speed_variation=speed / 3,
-        turn_rate=min(float(np.quantile(turn_rates, 0.9)), max(1.3 * speed, 0.3), 0.6),
+        turn_rate=min(
+            float(np.quantile(turn_rates, 0.9)), max(1.3 * speed, 0.3), 0.6, reachable_turn_rate
+        ),
     )

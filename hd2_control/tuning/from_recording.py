@@ -16,9 +16,10 @@ from hd2_control.tuning.identification import Identification, identify
 from hd2_control.tuning.objective import score_episodes
 from hd2_control.tuning.search import Monitor, SearchResult, search_gains
 
+_ATTEMPTS = ((0.6, 1), (1.2, 3))  # ever more cautious: the stress in the search, and its repeats
 _VERIFY_EPISODES = 16
 _WORTHWHILE = 0.95  # new gains replace the existing ones below this share of their cost
-_TOLERATED = 1.1  # and only if, under every stress, they stay below this share of it
+_TOLERATED = 1.1  # and only if, under stress, they stay below this share of it
 _FRAGILE = 3.0  # times the usual cost: above it under stress, gains are close to instability
 _RANGE_MARGINS = (0.75, 1.7)  # on predicted errors; what the model lacks mostly adds to them
 
@@ -31,6 +32,7 @@ class Verdict:
     tuned: Vector
     existing_stressed: Vector
     tuned_stressed: Vector
+    is_doubtful: bool  # the recording cannot rule out the stressed robots
     errors: Vector  # total RMSE of the gains that are kept, in each episode
 
     @property
@@ -39,7 +41,8 @@ class Verdict:
 
     @property
     def is_better(self) -> bool:
-        is_no_worse_stressed = np.all(self.tuned_stressed < _TOLERATED * self.existing_stressed)
+        to_match = self.existing_stressed if self.is_doubtful else self.existing_stressed.max()
+        is_no_worse_stressed = np.all(self.tuned_stressed < _TOLERATED * to_match)
         return self.is_promising and bool(is_no_worse_stressed)
 
     @property
@@ -79,14 +82,15 @@ def tune_from_drive(drive: Drive, settings: Settings, monitor: Monitor | None = 
     existing = settings.updated(_interface(found, settings))
     beliefs = {f"robot.{name}": value for name, value in found.model.robot_parameters().items()}
     start = existing.updated(beliefs, "the model fitted to the recording")
-    ensemble = Ensemble(found, settings.seed)
+    ensemble = Ensemble(found, start.robot, settings.seed)
     members = ensemble.members("tune", settings.tuner.episodes)
     unseen = ensemble.members("verify", _VERIFY_EPISODES)
 
-    for severity in (0.6, 1.2):  # of the stress that the search includes
-        search = search_gains(start, [*ensemble.stressed("tune", severity), *members], monitor)
+    for severity, repeats in _ATTEMPTS:
+        stressed = ensemble.stressed("tune", severity, repeats)
+        search = search_gains(start, [*members, *stressed], monitor)
         monitor.on_progress("Verifying", 0.0, None)
-        verdict = _verify(existing, search.settings, unseen, ensemble.stressed("verify", 1.0))
+        verdict = _verify(existing, search.settings, unseen, ensemble)
         if verdict.accepts or search.interrupted or not verdict.is_promising:
             break
     if verdict.is_fragile and verdict.is_better and not search.interrupted:
@@ -117,9 +121,9 @@ def _interface(found: Identification, settings: Settings) -> dict[str, Any]:
 
 
 def _verify(
-    existing: Settings, tuned: Settings, unseen: list[Episode], stressed: list[Episode]
+    existing: Settings, tuned: Settings, unseen: list[Episode], ensemble: Ensemble
 ) -> Verdict:
-    count = len(unseen)
+    count, stressed = len(unseen), ensemble.stressed("verify", 1.0)
     old_costs, old_errors = score_episodes(existing, [*unseen, *stressed])
     new_costs, new_errors = score_episodes(tuned, [*unseen, *stressed])
     verdict = Verdict(
@@ -127,6 +131,7 @@ def _verify(
         new_costs[:count],
         old_costs[count:],
         new_costs[count:],
+        ensemble.is_doubtful,
         old_errors[:count],
     )
     if verdict.accepts:

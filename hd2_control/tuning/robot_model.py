@@ -11,6 +11,7 @@ from hd2_control.simulation.open_loop import CommandTape
 from hd2_control.tuning.fitting import Fit, Values
 
 GROUND_HOLD = 2.0  # s of the recording behind each row of a fitted ground table
+LIMIT_NAMES = ("_limit", "_acceleration", "_braking")  # how their names end
 BLOCK = 3.0  # s; errors further apart than this count as independent
 
 
@@ -25,6 +26,15 @@ class RobotModel(ABC):
     @abstractmethod
     def stressed(self, values: Values, extra_delay: float, gain: float) -> Values:
         """The same robot with more delay, and this many times as responsive."""
+
+    def draw(self, rng: np.random.Generator, widening: float) -> Values:
+        """A robot that the recording cannot rule out, with this many times its uncertainty.
+
+        A limit that seldom binds is poorly known upwards, but the robot was seen to reach it.
+        """
+        drawn = self.fit.draw(rng, widening)
+        limits = [name for name in drawn if name.endswith(LIMIT_NAMES)]
+        return drawn | {name: max(drawn[name], 0.9 * self.fit.values[name]) for name in limits}
 
     def closed_loop_values(self, values: Values) -> Values:
         """The same robot as our controller would meet it."""

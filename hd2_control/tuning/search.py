@@ -48,7 +48,7 @@ def scenario_episodes(settings: Settings, purpose: Purpose) -> list[Episode]:
 def offset_starts(episodes: Sequence[Episode]) -> list[Episode]:
     """Two short episodes that start beside the path. Without them, tuning drops lateral gain."""
     starts = []
-    for episode, side in ((episodes[0], 1), (episodes[-1], -1)):
+    for episode, side in ((episodes[0], 1), (episodes[1 % len(episodes)], -1)):
         speed = float(np.abs(episode.reference[:, 3]).mean())
         noise = episode.noise[: round(_OFFSET_DURATION / episode.period)]
         starts.append(

@@ -7,6 +7,7 @@ import numpy as np
 from hd2_control.kernels.state import Table
 from hd2_control.recordings.drive import Drive
 from hd2_control.tuning.identification import Identification
+from hd2_control.tuning.robot_model import LIMIT_NAMES
 from hd2_control.tuning.twist_model import TwistModel
 from hd2_control.tuning.windows import MAX_GAP
 
@@ -64,9 +65,7 @@ def _for_other_stacks(model: TwistModel, wheel_separation: float) -> dict[str, A
     separation = speed_gain / turn_gain
     imbalance = plant.turn_gain * plant.turn_from_speed * separation * wheel_separation / 2
     fitted = {unknown.name for unknown in model.fit.unknowns}
-    limits = (
-        name for name in sorted(fitted) if name.endswith(("limit", "acceleration", "braking"))
-    )
+    limits = (name for name in sorted(fitted) if name.endswith(LIMIT_NAMES))
     return {
         "diff_drive_controller": {
             "wheel_separation_multiplier": separation,

@@ -1,4 +1,4 @@
-"""The limits and dead zones that a twist base may have.
+"""The limits, dead zones and overshoots that a twist base may have.
 
 A limit that never binds has no slope to follow, so each effect comes with values to try first.
 """
@@ -28,10 +28,11 @@ class Effect:
 
 def candidates(commands: Table) -> list[Effect]:
     typical, largest = (np.maximum(held_quantiles(commands, share), 1e-3) for share in (0.6, 0.98))
-    effects = [_track_limit(largest[0]), _track_acceleration(typical[0], commands)]
+    effects = [_track_limit(largest[0], commands), _track_acceleration(typical[0], commands)]
     for column, axis in enumerate(("speed", "turn")):
         effects += [
             _acceleration(axis, typical[column], _steps(commands)[:, column]),
+            _overshoot(axis, _steps(commands)[:, column] / typical[column]),
             _dead_zone(axis, typical[column]),
             _saturation(axis, largest[column], np.abs(commands[:, 1 + column])),
         ]
@@ -92,13 +93,33 @@ def _track_acceleration(typical: float, commands: Table) -> Effect:
     )
 
 
-def _track_limit(largest: float) -> Effect:
+def _track_limit(largest: float, commands: Table) -> Effect:
+    def is_seen(values: Values) -> bool:
+        faster_side = np.abs(commands[:, 1:]) @ [1, values["half_gauge"]]
+        return bool(np.mean(faster_side > 1.1 * values["track_limit"]) > 0.02)
+
     return Effect(
         [_limit("track_limit", largest), _HALF_GAUGE],
         lambda values: [
             {"track_limit": largest * share, "half_gauge": half_gauge}
             for share, half_gauge in itertools.product((0.7, 0.85, 0.95, 1.1), _HALF_GAUGES)
         ],
+        is_seen,
+    )
+
+
+def _overshoot(axis: str, steps: Table) -> Effect:
+    """`steps` are shares of a typical command. Without a few large ones nothing overshoots."""
+    share = Unknown(f"{axis}_overshoot", 0.0, 0.3, -0.8, 1.5)
+    settling = Unknown(f"{axis}_settling", 0.3, 0.7, 0.08, 4.0, log=True)
+    return Effect(
+        [share, settling],
+        lambda values: [
+            {share.name: size, settling.name: time, f"{axis}_lag": values[f"{axis}_lag"] * lag}
+            for size, lag in ((-0.5, 0.3), (-0.2, 0.6), (0.2, 1.5), (0.5, 2.5))
+            for time in (0.15, 0.4, 1.5)
+        ],
+        lambda values: bool(np.sum(steps > 0.25) >= 5),
     )
 
 

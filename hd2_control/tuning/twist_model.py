@@ -34,6 +34,7 @@ _SHORT_HORIZON = 0.3  # s; these windows tell delay from lag
 _SPACING, _MAX_WINDOWS = 0.1, 2000  # s between windows, and the most of each length
 _DELAYS = (0.0, 0.05, 0.1, 0.2, 0.3, 0.45, 0.7, 1.0)  # s, the first coarse look
 _LAGS = (0.02, 0.06, 0.15, 0.3, 0.6, 1.2)
+_STEP_RESPONSE = 3.0  # s of it that the controller's simpler model is matched to
 _AXES = ("speed", "turn")
 
 
@@ -76,7 +77,7 @@ class TwistModel(RobotModel):
         return self.stressed(values, self.intake.on_ticks * self._pose_period / 2, 1.0)
 
     def response_time(self, values: Values) -> float:
-        return values["turn_delay"] + self._effective_lags(self.plant(values))[1]
+        return values["turn_delay"] + self._first_order(values)[1][1]
 
     def delay_doubt(self) -> float:
         return max(2.5 * self.fit.deviations()["turn_delay"], self._pose_period / 2)
@@ -106,13 +107,12 @@ class TwistModel(RobotModel):
         return ground
 
     def robot_parameters(self) -> dict[str, Any]:
-        plant = self.plant(self.closed_loop_values(self.fit.values))
-        speed_lag, turn_lag = self._effective_lags(plant)
-        speed_gain, turn_gain = self.typical_gains()
+        values = self.closed_loop_values(self.fit.values)
+        (speed_gain, speed_lag), (turn_gain, turn_lag) = self._first_order(values)
         return {
             "output": "twist",
-            "delay": plant.turn_delay,  # the controller has one; heading needs it most
-            "speed_lag": max(speed_lag + plant.speed_delay - plant.turn_delay, 0.005),
+            "delay": values["turn_delay"],  # the controller has one; heading needs it most
+            "speed_lag": speed_lag,
             "turn_lag": turn_lag,
             "speed_gain": speed_gain,
             "turn_gain": turn_gain,
@@ -129,15 +129,32 @@ class TwistModel(RobotModel):
         )[::2]
         return float(np.hypot(*straight[:2]) / speed), float((left - right)[2] / (2 * turn_rate))
 
-    def _effective_lags(self, plant: TwistBaseParameters) -> list[float]:
-        """Each lag, plus the mean time that its acceleration limit adds to a small correction."""
-        return [
-            getattr(plant, f"{axis}_lag")
-            + 0.15
-            * size
-            / min(getattr(plant, f"{axis}_acceleration"), plant.track_acceleration / lever)
-            for axis, size, lever in zip(_AXES, self._typical, (1, plant.half_gauge), strict=True)
-        ]
+    def _first_order(self, values: Values) -> list[tuple[float, float]]:
+        """The gain and lag of each axis that best match the whole model's response to a step.
+
+        The steps are corrections while under way, and the delay is that of the turn rate.
+        """
+        speed, turn_rate = self._typical[0] / 2, max(self._typical[1], self._largest[1]) / 4
+        times = np.linspace(0, _STEP_RESPONSE, 40)
+        since = np.maximum(times - values["turn_delay"], 0)
+        lags = np.geomspace(0.005, 5, 120)[:, None]
+        shapes = since + lags * np.expm1(-since / lags)  # the integral of each lag's step response
+        matches = []
+        for column, before, after, size in (
+            (0, [speed, 0], [1.5 * speed, 0], speed / 2),
+            (2, [speed, -turn_rate], [speed, turn_rate], 2 * turn_rate),
+        ):
+            outputs = []
+            for command in (before, after):
+                tape = CommandTape(np.array([[0, *before], [30, *command]]), 0.0, 40.0, _PERIOD)
+                (poses,) = tape.play([self.plant(values)], 30 + times)
+                distance = np.r_[0, np.cumsum(np.hypot(*np.diff(poses[:, :2], axis=0).T))]
+                outputs.append(poses[:, 2] if column else distance)
+            response = (outputs[1] - outputs[0]) / size
+            gains = shapes @ response / np.square(shapes).sum(axis=1)
+            best = np.argmin(np.square(gains[:, None] * shapes - response).sum(axis=1))
+            matches.append((float(np.clip(gains[best], 0.02, 50)), float(lags[best, 0])))
+        return matches
 
     def _curvature(self) -> float:
         return float(self._typical[1] / self._typical[0])

@@ -97,15 +97,14 @@ def reproduce(
     listed = [{"paper": name, **row.as_dict()} for name, rows in papers.items() for row in rows]
     result = {"seed": seed or 0, "rows": listed, "interrupted": stop.is_set()}
     if report:
-        from hd2_control.report import page, regulation
+        from hd2_control.report import page, reproduction
 
-        heading = ("Figure", "Published", "Ours (range, runs)", "Note")
-        sections = [
-            page.Section(name, table=[heading, *(row.cells() for row in rows)])
-            for name, rows in papers.items()
-        ]
-        note = regulation.SIMULATED.replace("Every figure", "Every figure of ours")
-        page.write(report, "The papers' figures beside ours", note, sections)
+        page.write(
+            report,
+            "The papers' figures beside ours",
+            reproduction.NOTE,
+            reproduction.sections(papers),
+        )
         result["report"] = report
         lines.append(f"Report: {report}")
     conclude(result, lines, as_json)

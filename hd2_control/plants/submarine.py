@@ -38,7 +38,7 @@ class Submarine(System):
         has_changed = self.steps * self.period >= self.change_time
         gain = self.changed_gain if has_changed else self.gain
         stiffness = self.changed_stiffness if has_changed else self.stiffness
-        depth_rate = (mode + 2.0 * rate + acceleration - lagged_depth) / self.rate_lag
+        depth_rate = (mode + 2.0 * rate + acceleration - lagged_depth) / self._lag()
         return rate, acceleration, gain * command - stiffness * rate, depth_rate
 
     @kernel
@@ -51,8 +51,12 @@ class Submarine(System):
     @kernel
     def read(self, reading: Reading) -> None:
         reading.output = self.mode + 2.0 * self.mode_rate + self.mode_acceleration
-        reading.output_rate = (reading.output - self.lagged_depth) / self.rate_lag
+        reading.output_rate = (reading.output - self.lagged_depth) / self._lag()
         reading.position = reading.velocity = 0.0
+
+    @kernel
+    def _lag(self) -> float:
+        return max(self.rate_lag, self.period)  # a shorter one would make the integration diverge
 
     @kernel
     def within_limits(self) -> Mask:
@@ -73,5 +77,7 @@ class SubmarineParameters(SystemParameters):
     changed_gain: float = parameter(0.05, "", "k after the change.", (0, 100))
     changed_stiffness: float = parameter(0.25, "1/s²", "ω² after the change.", (0, 100))
     change_time: float = parameter(0.0, "s", "When the dynamics change in a trial.", (0, 1e9))
-    rate_lag: float = parameter(0.05, "s", "Lag of the rate sensor; over sim.period.", (0.001, 10))
+    rate_lag: float = parameter(
+        0.05, "s", "Lag of the rate sensor; at least a sample.", (0.001, 10)
+    )
     depth_spread: float = parameter(0.0, "m", "Starts are uniform within this of zero.", (0, 1e3))

@@ -19,9 +19,11 @@ _CURVE_POINTS = 200
 
 def run_sections(outcome: Outcome, settings: RegulationSettings) -> list[Section]:
     figures = outcome.figures()
+    if len(settings.plant.JOINTS) == 1:
+        del figures["cart_iae"]
     table = [("Measure", "Value")]
     table += [(name, "never" if value is None else value) for name, value in figures.items()]
-    text = "iae, cart_iae and effort integrate the absolute error, cart position and command."
+    text = "An IAE is the integral of an absolute error, and effort that of the absolute command."
     trial = Section("Last trial", text, table, _traces(outcome, settings))
     if isinstance(plant := settings.plant, CartPoleParameters):
         truth = outcome.truth
@@ -38,10 +40,14 @@ def run_sections(outcome: Outcome, settings: RegulationSettings) -> list[Section
 
 def training_section(training: Training) -> Section:
     unseen = training.unseen
-    table = [("", "Success", "Median IAE", "Median settling (s)")]
+    table = [("", "Success", "Median samples", "Median IAE", "Median settling (s)")]
     for label, scores in (("Before", unseen[0]), ("After", unseen[1])):
         settling = np.median(scores.settling_s)
-        medians = np.median(scores.iae), settling if np.isfinite(settling) else "never"
+        medians = (
+            int(np.median(scores.steps)),
+            np.median(scores.iae),
+            settling if np.isfinite(settling) else "never",
+        )
         table.append((label, f"{scores.success.mean():.1%}", *medians))
     plots = []
     if training.search:
@@ -52,7 +58,7 @@ def training_section(training: Training) -> Section:
         plots[0].set_yscale("log")
     if training.practice:
         plots += _learning_curves(training.practice.history)
-    text = f"Scored on {unseen.success.shape[1]} starts that training never saw."
+    text = f"Scored on {unseen.success.shape[1]} starts that training never saw. IAE stops at a failure."
     return Section("Training", text, table, plots)
 
 
@@ -109,6 +115,6 @@ def _map_plot(shown: Map) -> Axes:
     )  # fmt: skip
     axes.grid(False)
     axes.locator_params(nbins=5, integer=shown.x is None)
-    axes.figure.subplots_adjust(right=0.92)
+    axes.figure.subplots_adjust(right=0.9)
     axes.figure.colorbar(mesh, ax=axes).set_label(shown.legend, fontsize=8)
     return axes

@@ -68,7 +68,7 @@ def rows(seed: int, monitor: Monitor) -> Iterator[Row]:
     forces, misses = table_1_fit(hanging=True)
     yield Row("Force at 6.20 s (N)", 3.968, forces[0])
     yield Row("Table 1: miss in each transition, hanging pole", 0.0, misses)
-    note = "We disagree with the paper's picture: its numbers fit only a hanging pole."
+    note = "The paper speaks of balancing, but its numbers fit only a hanging pole."
     yield Row("Table 1: miss in each transition, upright pole", 0.0, table_1_fit(False)[1], note)
     yield from _hanging_rows(seed)
     yield from _upright_rows(seed)

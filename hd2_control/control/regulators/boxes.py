@@ -96,6 +96,6 @@ class Boxes(Regulator):
         gains.actions[:] = np.where(failed & (self.entries > 0), chosen, gains.actions)
 
     def maps(self, lane: int) -> list[Map]:
-        axes = "3 × angle interval + rate interval", "3 × position interval + velocity interval"
+        axes = "angle, then its rate", "position, then velocity"
         actions = self.gains.actions[:, lane].reshape(9, 18)
         return [Map("Box map", *axes, None, None, actions, "+1 right, -1 left")]

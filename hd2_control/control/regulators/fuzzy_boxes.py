@@ -22,7 +22,7 @@ _RATES = in_radians(mirrored(5, 15, 30, 50, 75, 100))
 _FEW_POSITIONS, _FEW_VELOCITIES = mirrored(0.5, 1.5), mirrored(0.25, 1)
 _FEW_ANGLES, _FEW_RATES = in_radians(mirrored(2, 6)), in_radians(mirrored(5, 30))
 _ANGLE_BOXES, _POSITION_BOXES, _FOUR_D_BOXES = 18 * 14, 14 * 14, 6**4
-_LEGEND = "+1 angle controller, -1 position controller"
+_LEGEND = "controller: +1 angle, -1 position"
 
 
 class FuzzyBoxesGains(PairGains, LearnerGains):
@@ -87,7 +87,7 @@ class FuzzyBoxes(FuzzyPair):
     def maps(self, lane: int) -> list[Map]:
         boxes = self.gains.boxes[:, lane]
         if self.gains.form:
-            axes = "6 × angle interval + rate interval", "6 × position interval + velocity interval"
+            axes = "angle, then its rate", "position, then velocity"
             return [Map("Box map", *axes, None, None, boxes.reshape(36, 36), _LEGEND)]
         angle = boxes[:_ANGLE_BOXES].reshape(18, 14).T
         position = boxes[_ANGLE_BOXES:][:_POSITION_BOXES].reshape(14, 14).T

@@ -15,6 +15,8 @@ from typer.testing import CliRunner
 
 from hd2_control.cli.main import app
 from hd2_control.files import config_folder
+from hd2_control.report import reproduction
+from hd2_control.reproduction.papers import PAPERS
 from hd2_control.simulation.parameter_files import read_parameters
 from hd2_control.training.train import train
 from hd2_control.tuning.search import Monitor
@@ -130,6 +132,17 @@ def test_reproduce_puts_our_figures_beside_the_published_ones():
     boxes = rows["Improper share, 2-D BOXES"]
     assert (boxes["paper"], boxes["published"], boxes["runs"]) == ("fuzzy_boxes", 0.24, 20)
     assert boxes["min"] < boxes["ours"] < rows["Improper share, switching"]["ours"]
+
+
+@pytest.mark.parametrize("paper", ["nioc", "fcmac", "belbic", "classifier"])
+def test_the_other_papers_give_a_figure_or_a_published_one_in_every_row(paper):
+    hurried = Monitor()
+    hurried.stop.set()  # every search and practice ends after its first round
+    rows = list(PAPERS[paper](0, hurried))
+    listed = json.loads(json.dumps([row.as_dict() for row in rows], allow_nan=False))
+    assert len({row["figure"] for row in listed}) == len(rows) > 3
+    assert all(row["runs"] or row["published"] for row in listed)
+    assert len(reproduction.sections({paper: rows})[0].table) == len(rows) + 1
 
 
 def test_another_package_can_add_a_controller(tmp_path):

@@ -24,6 +24,7 @@ _PUBLISHED = {  # mean, best and worst generations, and the mean angular deviati
 _VERDICTS = {
     "smbfo": "Our default, whose random moves start from each bacterium's own best place. ",
     "smbfo_paper": "A few slow runs decide the mean, so it varies widely with the seed. ",
+    "ga": "The paper gives no operators or rates for PSO or the GA; ours are textbook ones. ",
 }
 
 

@@ -22,7 +22,7 @@ _DESIGNER_NOTE = (
 )
 _GCO_NOTE = (
     "Published GCO, 30 cells and 150 iterations on equation 18. We search by decades and reject "
-    "an indefinite P₁. With no price on chatter it finds higher gains than the paper's."
+    "an indefinite P₁. It gains more than the paper reports, on a plant that is inferred."
 )
 _NO_ROBOT = "Tables 5 and 6 were measured on the authors' robot; we have no hardware figures."
 _NOT_REPRODUCED = (

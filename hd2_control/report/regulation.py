@@ -58,7 +58,7 @@ def training_section(training: Training) -> Section:
         plots[0].set_yscale("log")
     if training.practice:
         plots += _learning_curves(training.practice.history)
-    text = f"Scored on {unseen.success.shape[1]} starts that training never saw. IAE stops at a failure."
+    text = f"Scored on {unseen.success.shape[1]} unseen starts. IAE stops at a failure."
     return Section("Training", text, table, plots)
 
 

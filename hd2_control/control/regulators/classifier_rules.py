@@ -4,7 +4,7 @@
     pH  ΔpH acid base, then ten 6-bit fields that place this rule's fuzzy sets
 
 A # matches both bits, and is allowed in the two conditions only. The coding is inferred, but
-for the length and the paper's one example.
+for the length and the meaning of 00#.
 """
 
 from typing import NamedTuple

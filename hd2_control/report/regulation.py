@@ -40,7 +40,9 @@ def run_sections(outcome: Outcome, settings: RegulationSettings) -> list[Section
 
 def training_section(training: Training) -> Section:
     unseen = training.unseen
-    table = [("", "Success", "Median samples", "Median IAE", "Median settling (s)")]
+    table: list[tuple[object, ...]] = [
+        ("", "Success", "Median samples", "Median IAE", "Median settling (s)")
+    ]
     for label, scores in (("Before", unseen[0]), ("After", unseen[1])):
         settling = np.median(scores.settling_s)
         medians = (

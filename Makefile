@@ -16,8 +16,16 @@ test: setup lint
 setup: .venv/installed
 	$(MAKE) --silent -C firmware toolchain
 
-bench: setup
-	for script in benchmarks/*.py; do $(BIN)/python $$script || exit; done
+# `make bench ONLY="tracking transfer"` runs those benchmarks alone.
+bench: setup .venv/numpy1/installed
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[bench]'
+	$(BIN)/python -m benchmarks $(ONLY)
+
+# mealpy needs NumPy 1.
+.venv/numpy1/installed:
+	$(PYTHON) -m venv .venv/numpy1
+	.venv/numpy1/bin/pip install --quiet --disable-pip-version-check mealpy==3.0.3
+	touch $@
 
 lint: .venv/installed
 	$(BIN)/ruff check .

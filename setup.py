@@ -55,11 +55,21 @@ setup(
         "rosbags>=0.11.9,<0.12",
         "scipy>=1.11",
         "typer>=0.15",
+        "zstandard>=0.22",
     ],
     extras_require={
         "ros": ROS,
-        "bench": ["gymnasium"],
-        "test": ["filterpy", "gymnasium", "hypothesis", "pytest", "pytest-xdist"],
+        "dask": ["dask[distributed]>=2024.5"],
+        "gym": ["gymnasium>=1.0"],
+        "bench": ["casadi", "cma", "gymnasium", "padasip"],
+        "test": [
+            "dask[distributed]",
+            "filterpy",
+            "gymnasium",
+            "hypothesis",
+            "pytest",
+            "pytest-xdist",
+        ],
         "lint": ["import-linter", "mypy==2.5.0", "ruff==0.17.8", "types-PyYAML"],
     },
     entry_points={

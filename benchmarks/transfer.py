@@ -3,16 +3,16 @@
 Each random robot is simulated with effects that the fitted model lacks: Coriolis forces, battery
 sag and changing ground, and at the twist level also the whole drive behind its own PI loops.
 It is tuned from a calibration drive, from a plain drive, and on its own true simulator.
-
-    python benchmarks/transfer.py [ROBOTS] [FIRST_SEED]
 """
 
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.table import Row
 from hd2_control.errors import InputError
 from hd2_control.live.sim_messages import write_run
 from hd2_control.recordings.recording import read_drive
@@ -24,6 +24,7 @@ from hd2_control.tuning.from_recording import Tuning, tune_from_drive
 from hd2_control.tuning.objective import score_episodes
 from hd2_control.tuning.search import scenario_episodes, search_gains
 
+SEEDS = range(1000, 1050)
 BUDGET = {"tuner.iterations": 70}
 UNSTABLE = 0.5  # total RMSE in any one run
 
@@ -110,22 +111,17 @@ def study(seed: int) -> list[dict]:
     return rows
 
 
-def main(robots: int = 50, first_seed: int = 1000) -> None:
-    rows = [row for seed in range(first_seed, first_seed + robots) for row in study(seed)]
+def rows() -> Iterator[Row]:
+    results = [row for seed in SEEDS for row in study(seed)]
     for kind in ("excited", "plain"):
-        accepted = [row for row in rows if row["kind"] == kind]
+        accepted = [row for row in results if row["kind"] == kind]
         ratios = np.array([row["over_best"] for row in accepted])
-        print(f"{kind} bags of {robots} robots")
         for figure, value in {
             "accepted": len(accepted),
-            "within 20% of tuning on the true plant": np.sum(ratios <= 1.2),
-            "median error over that": f"{np.median(ratios):.2f}",
+            "within 20% of the true plant's": np.sum(ratios <= 1.2),
+            "median error over that": np.median(ratios),
             "unstable": sum(row["worst_run"] > UNSTABLE for row in accepted),
-            "worst error over that replaced": f"{max(r['over_before'] for r in accepted):.2f}",
+            "worst error over that replaced": max(row["over_before"] for row in accepted),
             "inside the predicted range": sum(row["covered"] for row in accepted),
         }.items():
-            print(f"  {figure:42}{value}")
-
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+            yield Row(f"{len(SEEDS)} {kind} bags: {figure}", "", value)

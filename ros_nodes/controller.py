@@ -20,7 +20,16 @@ _STOP_REPEATS = 10  # zero commands before falling silent, which leaves cmd_vel 
 
 class ControllerNode(StackNode):
     NAME = "controller"
-    GROUPS = ("controller", "seed", "enable_stamped_cmd_vel", "robot", "reference", "path", "gains")
+    GROUPS = (
+        "controller",
+        "seed",
+        "enable_stamped_cmd_vel",
+        "robot",
+        "reference",
+        "path",
+        "gains",
+        "process",
+    )
     LIVE = ("gains", "path", *LIVE_ROBOT)
 
     def __init__(self, *arguments: Any, **options: Any) -> None:

@@ -83,6 +83,8 @@ def spin(nodes: Sequence[AnyNode], on_poll: Callable[[], None] = lambda: None) -
         leaving.callback(_spin_for, executor, _DELIVERY)
         for node in nodes:
             leaving.callback(node.halt)
+        for node in nodes:
+            node.before_spin()
         while not (stop.is_set() or any(node.finished.done() for node in nodes)):
             _spin_for(executor, _POLL)
             on_poll()

@@ -31,10 +31,14 @@ _SIDE_INPUTS = {  # recorded for tuning and replay, if they are published
 _BACKLOG = 10_000  # messages that a topic may queue while the disk is slow
 _BOOL = "std_msgs/msg/Bool"
 _HEADER_STAMP = struct.Struct("<4xiI")  # at the start of a serialised message
+_HAND_OVER_PERIOD = 0.5  # s, for when no commands come
+
+Entry = tuple[str, str, int, bytes]  # topic, type, time in ns, message
 
 
 class RecorderNode(StackNode):
     NAME = "recorder"
+    IN_LOOP = False
     GROUPS = ("enable_stamped_cmd_vel", "recorder")
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
@@ -43,13 +47,16 @@ class RecorderNode(StackNode):
         if not settings.recorder.bag:
             raise InputError("The recorder needs the parameter recorder.bag: a new folder's name.")
         self._path = Path(settings.recorder.bag).expanduser()
-        self._queue: queue.SimpleQueue[tuple[str, str, int, bytes] | None] = queue.SimpleQueue()
+        self._queue: queue.SimpleQueue[list[Entry] | None] = queue.SimpleQueue()
+        self._batch: list[Entry] = []
         self._count, self._period_ns = 0, round(settings.sim.period * 1e9)
         self._latest_stamp_ns = messages.SIM_START_NS - self._period_ns
         self._thread = ThreadPoolExecutor(1)
         command = messages.command_topic(
             settings.robot.takes_twist, settings.enable_stamped_cmd_vel
         )
+        self._command_topic = self.resolve_topic_name(command[0])
+        self.every(_HAND_OVER_PERIOD, self._hand_over)
         for topic, type_name in (command, *_TOPICS):
             keep = functools.partial(self._keep, self.resolve_topic_name(topic), type_name)
             qos = self.input_qos(_BACKLOG)
@@ -72,6 +79,7 @@ class RecorderNode(StackNode):
         return OK, "recording", details
 
     def close(self) -> None:
+        self._hand_over()
         self._queue.put(None)
         self._thread.shutdown()
         if error := self._writing.exception():
@@ -89,18 +97,25 @@ class RecorderNode(StackNode):
 
     def _put(self, topic: str, type_name: str, simulated_ns: int, data: bytes) -> None:
         """A simulation is logged at the time of the sample that each message belongs to."""
-        if self._writing.done():
-            self.finish()  # the disk failed; `close` says how
-            return
         is_real = self.settings.backend in ("external", "hardware")
         time_ns = self.get_clock().now().nanoseconds if is_real else simulated_ns
-        self._queue.put((topic, type_name, time_ns, data))
-        self._count += 1
+        self._batch.append((topic, type_name, time_ns, data))
+        if topic == self._command_topic:
+            self._hand_over()
+
+    def _hand_over(self) -> None:
+        """Just after a command, the control loop has no use for the processor."""
+        if self._writing.done():
+            self.finish()  # the disk failed; `close` says how
+        self._count += len(self._batch)
+        self._queue.put(self._batch)
+        self._batch = []
 
     def _drain(self, writer: BagWriter) -> None:
         with writer:
-            while entry := self._queue.get():
-                writer.write(*entry)
+            while (batch := self._queue.get()) is not None:
+                for entry in batch:
+                    writer.write(*entry)
 
 
 def main() -> None:

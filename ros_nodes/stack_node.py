@@ -22,6 +22,7 @@ from hd2_control.recordings.messages import command_topic
 from hd2_control.simulation.parameter_files import ROS_OWN, load_settings
 from hd2_control.simulation.settings import Settings
 from hd2_control.simulation.settings_tree import SettingsTree
+from ros_nodes.realtime import claim_machine
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 Health = tuple[bytes, str, dict[str, Any]]  # level, summary, details
@@ -72,6 +73,9 @@ class ConfiguredNode(Node, Generic[Tree]):
 
     def reconfigure(self) -> None:
         """Act on `settings` after a live change."""
+
+    def before_spin(self) -> None:
+        """Called once every node of the process exists."""
 
     def halt(self) -> None:
         """Stop the motors. On the way out, this runs for every node before any `close`."""
@@ -170,6 +174,12 @@ class ConfiguredNode(Node, Generic[Tree]):
 
 class StackNode(ConfiguredNode[Settings]):
     """A node of the tracked robot's stack."""
+
+    IN_LOOP: ClassVar[bool] = True  # so `process` applies to it
+
+    def before_spin(self) -> None:
+        if self.IN_LOOP:
+            claim_machine(self.settings.process)
 
     def load(self, scenario: str, files: list[Path], overrides: dict[str, Any]) -> Settings:
         return load_settings(scenario, files, overrides, self.get_namespace())

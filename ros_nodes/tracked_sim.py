@@ -29,7 +29,7 @@ class TrackedSimNode(StackNode):
         self.get_logger().info("Loading kernels (the first run compiles them)")
         self.simulator = Simulator(self.settings)
         self.latencies: list[float] = []  # s from a measurement to its command
-        self.missed = 0  # samples whose command had not come by the next one
+        self.missed = 0  # samples that were skipped, or whose command had not come by the next
         self._stamp_ns = messages.SIM_START_NS
         self._sent_at: float | None = None  # None once the measurement is answered
         self._command: tuple[float, float] | None = None
@@ -48,7 +48,8 @@ class TrackedSimNode(StackNode):
         if self.settings.sim.lockstep:
             self._starter = self.every(_START_POLL, self._start_when_recording)
         else:
-            self.every(self.simulator.episode.period, self._tick)
+            self._ticked_at: float | None = None
+            self.every(self.simulator.episode.period, self._on_timer)
 
     def health(self) -> Health:
         details = {"step": self.simulator.step, "missed": self.missed}
@@ -80,6 +81,14 @@ class TrackedSimNode(StackNode):
             self._sent_at = None
             if self.settings.sim.lockstep:
                 self._tick()
+
+    def _on_timer(self) -> None:
+        """A timer that is late by whole periods skips them, and each is a missed deadline."""
+        now = time.perf_counter()
+        if self._ticked_at is not None and self._command is not None:
+            self.missed += max(int((now - self._ticked_at) / self.simulator.episode.period) - 1, 0)
+        self._ticked_at = now
+        self._tick()
 
     def _tick(self) -> None:
         if self._halted or self.simulator.finished:

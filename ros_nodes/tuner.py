@@ -14,9 +14,10 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticStatus
 
 from hd2_control.errors import InputError
+from hd2_control.files import require_outside, require_writable
 from hd2_control.simulation.parameter_files import load_settings, read_parameters
 from hd2_control.simulation.settings import Settings
-from hd2_control.tuning.job import tune_from_files
+from hd2_control.tuning.job import Job
 from hd2_control.tuning.search import Monitor
 from hd2_control.tuning.trial import SAMPLE_RATE, Trial
 from ros_nodes.process import run_main
@@ -35,6 +36,7 @@ _LIMITS = (
 
 class TunerNode(StackNode):
     NAME = "tuner"
+    IN_LOOP = False
     GROUPS = ("controller", "seed", "tuner", "recording")
     LIVE = ("seed", "tuner", "recording")
 
@@ -132,11 +134,13 @@ class TunerNode(StackNode):
     def _tune(self) -> str:
         settings = self.settings
         bag, out = Path(settings.tuner.bag).expanduser(), Path(settings.tuner.out).expanduser()
-        tuning = tune_from_files([bag], out, settings, self._given, self._monitor)
-        search = tuning.search
-        costs = {"cost_before": search.cost_before, "cost_after": search.cost_after}
-        self._figures = {"progress": 1.0, "accepted": tuning.accepted, **costs}
-        if settings.tuner.apply and tuning.accepted and not self._monitor.stop.is_set():
+        require_outside(out, [bag])
+        require_writable(out)
+        self._note_progress("Reading", 0.0, None)
+        tuned = Job.from_files([bag], settings, self._given)(self._monitor)
+        tuned.save(out)
+        search, self._figures = tuned.search, {"progress": 1.0, **tuned.figures()}
+        if settings.tuner.apply and self._figures["accepted"] and not self._monitor.stop.is_set():
             return self._apply()
         return f"Wrote {out}: cost {search.cost_before:.5f} before, {search.cost_after:.5f} after"
 

@@ -5,7 +5,7 @@ import math
 
 from hd2_control.link.connection import Connection
 from hd2_control.live.bench import Bench
-from hd2_control.simulation.settings import Settings
+from hd2_control.simulation.settings import default_settings
 
 STOP_WITHIN_MS = 120
 ZERO = (0.0, 0.0)
@@ -15,7 +15,7 @@ CRUISE = (12.0, 10.0)  # V
 def bench_settings(**changes):
     """A robot with friction on plain ground. In names, __ stands for a dot."""
     plain = {"backend": "firmware", "plant.friction": 2.0, "plant.dead_zone": 1.0}
-    return Settings().updated(plain | {k.replace("__", "."): v for k, v in changes.items()})
+    return default_settings().updated(plain | {k.replace("__", "."): v for k, v in changes.items()})
 
 
 def milliseconds_to_stop(bench, step):

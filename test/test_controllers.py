@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from driving import tuned
 
-from hd2_control.control import CONTROLLERS
 from hd2_control.files import config_folder
+from hd2_control.simulation.catalogue import CONTROLLERS
 from hd2_control.simulation.closed_loop import simulate
 from hd2_control.simulation.parameter_files import load_settings
 

@@ -32,7 +32,7 @@ def demo(
     from hd2_control.report import page, tracking
     from hd2_control.report.tuning import tuning_sections
     from hd2_control.simulation.parameter_files import load_settings
-    from hd2_control.tuning.job import tune_from_files
+    from hd2_control.tuning.job import Job
     from hd2_control.tuning.search import Monitor
     from ros_nodes.composed import run_graph
 
@@ -53,7 +53,8 @@ def demo(
         excited = {"reference.excite": True, "reference.duration": _RECORDING_SECONDS}
         drive("Recording a drive", [], excited | {"seed": unaware.seed, "recorder.bag": str(bag)})
         with stop_requests() as stop:
-            tuning = tune_from_files([bag], gains, unaware, [], Monitor(progress, stop))
+            tuned = Job.from_files([bag], unaware)(Monitor(progress, stop))
+            tuned.save(gains)
         if stop.is_set():
             raise KeyboardInterrupt
         other_path: dict[str, object] = {"seed": unaware.seed + 1}
@@ -62,7 +63,11 @@ def demo(
             "after": drive("Driving with the tuned gains", [gains], other_path),
         }
         progress("Writing the report", 0.0, None)
-        sections = [*tracking.sections(runs, takes_twist=False), *tuning_sections(tuning)]
+        assert tuned.from_recording is not None
+        sections = [
+            *tracking.sections(runs, takes_twist=False),
+            *tuning_sections(tuned.from_recording),
+        ]
         page.write(report, "Drive, record, tune, drive better", _NOTE, sections)
 
     errors = {label: run.rmse.as_dict() for label, run in runs.items()}

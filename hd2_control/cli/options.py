@@ -21,6 +21,9 @@ Changes = Annotated[
 Seed = Annotated[int | None, Option(help="Seed of everything random; 0 by default.")]
 Record = Annotated[Path | None, Option(help="Write a bag to this new folder.")]
 Report = Annotated[Path | None, Option(help="Write an HTML report to this file.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster, such as tcp://host:8786.")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object on stdout.")]
 
 

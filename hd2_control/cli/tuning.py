@@ -13,10 +13,7 @@ from hd2_control.errors import InputError
 from hd2_control.interrupts import stop_requests
 
 if TYPE_CHECKING:
-    from hd2_control.simulation.episode import Episode
-    from hd2_control.simulation.settings import Settings
-    from hd2_control.tuning.from_recording import Tuning
-    from hd2_control.tuning.search import SearchResult
+    from hd2_control.tuning.job import Tuned
 
 
 def tune(
@@ -32,88 +29,66 @@ def tune(
     columns: reads.Columns = None,
     where: reads.Where = None,
     wheels: reads.Wheels = None,
+    checkpoint: Annotated[Path | None, Option(help="Save the search here, and resume it.")] = None,
+    scheduler: options.Scheduler = None,
     report: options.Report = None,
     as_json: options.Json = False,
 ) -> None:
     """Tune a controller with GCO. Ctrl-C keeps the best gains so far."""
     if bool(recordings) == bool(scenario):
         raise InputError("Give either a recording or --scenario NAME, as in: hd2 tune my_bag")
-    from hd2_control.tuning.job import tune_from_files, tune_on_scenario
+    from hd2_control.tuning.cluster import run_jobs
+    from hd2_control.tuning.job import Job
     from hd2_control.tuning.search import Monitor
 
     chosen = reads.reading(command_topic, pose_topic, columns, where, wheels)
+    chosen["tuner__checkpoint"] = checkpoint and str(checkpoint)
     settings = options.gather_settings(
         scenario, params, changes, controller=controller, seed=seed, **chosen
     )
     given = options.given_names(params, changes)
-    options.check_outputs(out, report, keep=recordings)
-    tuning = None
-    with stop_requests() as stop, progress_bars() as progress:
-        monitor = Monitor(progress, stop)
+    options.check_outputs(out, report, checkpoint, keep=recordings)
+    with progress_bars() as progress:
+        job = Job(Path(str(scenario)).name, settings, None, given)
         if recordings:
-            tuning = tune_from_files(recordings, out, settings, given, monitor)
-            search = tuning.search
+            progress("Reading", 0.0, None)
+            job = Job.from_files(recordings, settings, given)
+        if scheduler:
+            progress("Tuning on the cluster", 0.0, None)
+            ((_, tuned),) = run_jobs([job], scheduler)
+            tuned.save(out)
         else:
-            search = tune_on_scenario(Path(str(scenario)).name, out, settings, given, monitor)
+            with stop_requests() as stop:
+                tuned = job(Monitor(progress, stop))
+                tuned.save(out)
 
-    result, lines = summarise(search, tuning)
+    result, lines = _summarise(tuned)
     result["out"] = out
     lines.append(f"Gains: {out}")
     if report:
-        before = tuning.existing if tuning else settings
-        example = tuning.example if tuning else settings.episode("verify")
-        _write_report(report, before, search, tuning, example)
+        from hd2_control.report.tuning import write_tuning_report
+
+        write_tuning_report(report, tuned)
         result["report"] = report
         lines.append(f"Report: {report}")
     conclude(result, lines, as_json)
 
 
-def summarise(search: "SearchResult", tuning: "Tuning | None") -> tuple[dict[str, Any], list[str]]:
-    result: dict[str, Any] = {
-        "controller": search.settings.controller,
-        "cost_before": search.cost_before,
-        "cost_after": search.cost_after,
-        "evaluations": search.evaluations,
-        "search_seconds": search.seconds,
-        "interrupted": search.interrupted,
-    }
-    lines = [
-        f"Cost {search.cost_before:.5f} before, {search.cost_after:.5f} after "
-        f"({search.evaluations} candidates in {search.seconds:.1f} s)"
-    ]
-    if tuning:
+def _summarise(tuned: "Tuned") -> tuple[dict[str, Any], list[str]]:
+    result = tuned.figures()
+    costs = "Cost {cost_before:.5f} before, {cost_after:.5f} after"
+    lines = [f"{costs} ({{evaluations}} candidates in {{search_seconds:.1f}} s)".format(**result)]
+    if tuned.from_recording:
         from hd2_control.tuning.summary import describe_model
 
-        model, (low, high) = describe_model(tuning.found), tuning.verdict.predicted_range
-        result |= model | {
-            "accepted": tuning.accepted,
-            "predicted_rmse": {"low": low, "high": high},
-        }
-        lines = [*model_lines(model), *lines, f"Expect a total RMSE of {low:.3g} to {high:.3g}"]
-        if not tuning.accepted:
+        model = describe_model(tuned.from_recording.found)
+        expected = "Expect a total RMSE of {low:.3g} to {high:.3g}".format(
+            **result["predicted_rmse"]
+        )
+        result, lines = result | model, [*model_lines(model), *lines, expected]
+        if not result["accepted"]:
             lines.append("The search did not safely beat the existing gains, so they were kept.")
     return result, lines
-
-
-def _write_report(
-    path: Path, before: "Settings", search: "SearchResult", tuning: "Tuning | None", on: "Episode"
-) -> None:
-    from hd2_control.report import page, tracking
-    from hd2_control.report import tuning as tuning_report
-    from hd2_control.simulation.closed_loop import simulate
-
-    runs = {
-        label: simulate(on, settings.new_controller())
-        for label, settings in (("before", before), ("after", search.settings))
-    }
-    sections = tracking.sections(runs, before.robot.takes_twist)
-    if tuning:
-        note = "Tracking is simulated on the fitted model, along a path that the search never saw."
-        sections += tuning_report.tuning_sections(tuning)
-    else:
-        note = page.SIMULATED
-        sections.append(tuning_report.search_section(search, dict(before.gains)))
-    page.write(path, f"Tuning of {before.controller}", note, sections)
 
 
 COMMANDS = (tune,)

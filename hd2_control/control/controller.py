@@ -4,6 +4,7 @@ A controller has two halves that may run in different processes. `identify` turn
 into `model`. `decide` turns `model` into a command, and reads nothing else that `identify` wrote.
 """
 
+import math
 from typing import Any, ClassVar
 
 from hd2_control.control.pose import Pose, seen_from
@@ -14,7 +15,7 @@ from hd2_control.kernels.delay_line import DelayLine
 from hd2_control.kernels.lanes import Lanes
 from hd2_control.kernels.maths import clip
 from hd2_control.kernels.measurement import Fix, Measurement, rounded_heading
-from hd2_control.kernels.state import State, Table
+from hd2_control.kernels.state import State, Table, Vector
 from hd2_control.parameters import Parameters
 
 # Where the pose comes from: an `odom` that sees slip, another sensor, or the encoders alone.
@@ -161,6 +162,27 @@ class Controller(State):
             first_lane(error.x), first_lane(error.y), first_lane(error.heading),
             target.x - first_lane(model.x), target.y - first_lane(model.y),
         )  # fmt: skip
+
+    @entry_point
+    def step(
+        self, measurement: Vector, reference: Table, time: float, elapsed: float
+    ) -> tuple[float, float]:
+        """Both halves in one call, for a loop of your own: the command for this `Measurement`."""
+        if len(measurement) != 7 or len(reference) < 2 or reference.shape[1] != 7 or not time >= 0:
+            raise ValueError(
+                "step needs 7 measured values, rows of 7 setpoint values, and time ≥ 0"
+            )
+        sensed = self.measurement
+        sensed.x, sensed.y, sensed.heading = measurement[0], measurement[1], measurement[2]
+        sensed.left_speed, sensed.right_speed = measurement[3], measurement[4]
+        sensed.left_torque, sensed.right_torque = measurement[5], measurement[6]
+        if not math.isfinite(measurement.sum()):
+            self.first_command = self.second_command = 0.0
+            return 0.0, 0.0
+        self.observe(elapsed)
+        self.act(reference, time, elapsed)
+        first, second = first_lane(self.first_command), first_lane(self.second_command)
+        return (first, second) if math.isfinite(first + second) else (0.0, 0.0)
 
     @kernel
     def act(self, reference: Table, time: float, elapsed: float) -> None:

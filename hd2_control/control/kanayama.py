@@ -14,6 +14,7 @@ from hd2_control.control.body_frame import (
 )
 from hd2_control.control.controller import Gains, gains_state
 from hd2_control.control.pose import Pose
+from hd2_control.control.reference import Setpoint
 from hd2_control.control.robot import Channel, scale_into
 from hd2_control.kernels.compiler import kernel
 from hd2_control.kernels.lanes import Lanes, Mask
@@ -22,12 +23,9 @@ from hd2_control.kernels.state import Table
 from hd2_control.parameters import parameter
 
 
-class KanayamaGains(Gains):
-    """Baseline: Kanayama's law over PI track loops."""
+class LoopGains(Gains):
+    """The pose filter and the track loops."""
 
-    along_gain: float = parameter(1.5, "1/s", "k_x.", (0.01, 1000), (0.3, 60))
-    lateral_gain: float = parameter(4.5, "1/m²", "k_y.", (0.01, 1e4), (0.2, 400))
-    heading_gain: float = parameter(3.0, "1/s", "k_θ.", (0.01, 1000), (0.3, 60))
     proportional: float = parameter(
         0.3, "", "Track loop P gain, over the volts that hold a speed.", (0, 100), (0.01, 10)
     )
@@ -40,8 +38,8 @@ class KanayamaGains(Gains):
     )
 
 
-class ObserverGains(KanayamaGains):
-    """Baseline: `kanayama` with an observer of speed and turn rate disturbances."""
+class BiasGains(Gains):
+    """The disturbance observer."""
 
     speed_observer: float = parameter(
         1.0, "1/s", "Rate of the speed bias estimate.", (0, 1000), (0.05, 30)
@@ -49,6 +47,18 @@ class ObserverGains(KanayamaGains):
     turn_observer: float = parameter(
         1.0, "1/s", "Rate of the turn rate bias estimate.", (0, 1000), (0.05, 30)
     )
+
+
+class KanayamaGains(LoopGains):
+    """Baseline: Kanayama's law over PI track loops."""
+
+    along_gain: float = parameter(1.5, "1/s", "k_x.", (0.01, 1000), (0.3, 60))
+    lateral_gain: float = parameter(4.5, "1/m²", "k_y.", (0.01, 1e4), (0.2, 400))
+    heading_gain: float = parameter(3.0, "1/s", "k_θ.", (0.01, 1000), (0.3, 60))
+
+
+class ObserverGains(BiasGains, KanayamaGains):
+    """Baseline: `kanayama` with an observer of speed and turn rate disturbances."""
 
 
 class BiasModel(DriveModel):
@@ -91,17 +101,14 @@ class Kanayama(BodyFrameController):
 
     @kernel
     def decide(self, reference: Table, time: float) -> tuple[Lanes, Lanes]:
-        robot, gains, model = self.robot, self.gains, self.model
+        robot, model = self.robot, self.model
         pose, first, second = self.predict()
         now = self.setpoint(reference, time, robot.delay)
         soon = self.setpoint(reference, time, robot.delay + self.period)
-        error = self.error_from(pose, now)
-        sine, cosine = sin_cos(error.heading)
-        speed = now.speed * cosine + gains.along_gain * error.x
-        turn_rate = now.turn_rate + gains.lateral_gain * now.speed * error.y
+        speed, turn_rate = self.steer(pose, now, reference, time)
         speed, turn_rate = scale_into(
             speed + now.extra_speed,
-            turn_rate + gains.heading_gain * sine + now.extra_turn_rate,
+            turn_rate + now.extra_turn_rate,
             robot.max_speed,
             robot.max_turn_rate,
         )
@@ -114,6 +121,18 @@ class Kanayama(BodyFrameController):
             robot.second, second, wanted[1], change[1], self.second_integral
         )
         return scale_into(first_command, second_command, robot.first.limit, robot.second.limit)
+
+    @kernel
+    def steer(
+        self, pose: Pose, now: Setpoint, reference: Table, time: float
+    ) -> tuple[Lanes, Lanes]:
+        """The twist to ask for. Override it to put another law over the same loops."""
+        gains, error = self.gains, self.error_from(pose, now)
+        sine, cosine = sin_cos(error.heading)
+        return (
+            now.speed * cosine + gains.along_gain * error.x,
+            now.turn_rate + gains.lateral_gain * now.speed * error.y + gains.heading_gain * sine,
+        )
 
     @kernel
     def _track_loop(

@@ -101,8 +101,12 @@ def _compiled(type_name: str, method: Callable[..., Any]) -> Callable[..., Any]:
     entry.__qualname__ = f"{state.__name__}.{method.__name__}.{fingerprint.hexdigest()[:16]}"
     _, *parameters = inspect.signature(method).parameters.values()
     arguments = types.Tuple([_argument_type(parameter.annotation) for parameter in parameters])
-    compile_now = njit((types.float64[::1], arguments), cache=True, nogil=True, **_OPTIONS)
-    return cast(Callable[..., Any], compile_now(entry))
+    signature = types.float64[::1], arguments
+    try:
+        compiled = njit(signature, cache=True, nogil=True, **_OPTIONS)(entry)
+    except RuntimeError:  # neither the package's folder nor the user's cache can be written
+        compiled = njit(signature, nogil=True, **_OPTIONS)(entry)
+    return cast(Callable[..., Any], compiled)
 
 
 def _argument_type(annotation: Any) -> types.Type:

@@ -2,6 +2,7 @@
 
 from typing import Any, ClassVar
 
+from hd2_control.kernels.compiler import kernel
 from hd2_control.kernels.lanes import Lanes
 from hd2_control.kernels.measurement import Measurement
 from hd2_control.kernels.state import State, Vector
@@ -16,9 +17,9 @@ class Plant(State):
     heading: Lanes  # rad, unwrapped
     period: float  # s
 
+    @kernel
     def set_ground(self, ground: Vector) -> None:
-        """Kernel: take on one row of the episode's ground table."""
-        raise NotImplementedError
+        """Take on one row of the episode's ground table."""
 
     def advance(self, first: Lanes, second: Lanes) -> None:
         """Kernel: accept a command and move for one period."""
@@ -28,17 +29,18 @@ class Plant(State):
         """Kernel: the speed and turn rate that the base believes it has, blind to slip."""
         raise NotImplementedError
 
+    @kernel
     def read_drive(self, measurement: Measurement) -> None:
-        """Kernel: fill in what the drive's own sensors report."""
-        raise NotImplementedError
+        """Fill in what the drive's own sensors report, if it has any."""
 
 
 class PlantParameters(Parameters):
-    PLAIN_GROUND: ClassVar[tuple[float, ...]]  # the ground row that changes nothing
+    PLAIN_GROUND: ClassVar[tuple[float, ...]] = ()  # the ground row that changes nothing
+    NEEDS_TWIST: ClassVar[bool] = True  # it has no motors that could take volts
 
     def plant_type(self, takes_twist: bool) -> type[Plant]:
         raise NotImplementedError
 
     def constants(self, period: float) -> dict[str, Any]:
         """Values for the fields of the plant."""
-        raise NotImplementedError
+        return dict(self) | {"period": period}

@@ -41,6 +41,7 @@ class TrackedRobotParameters(PlantParameters):
     """The simulated robot. The defaults are inferred for an HD2, not measured on one."""
 
     PLAIN_GROUND: ClassVar[tuple[float, ...]] = Ground()
+    NEEDS_TWIST: ClassVar[bool] = False
 
     sprocket_radius: float = parameter(0.12, "m", "Rolling radius.", (0.005, 2))
     gauge: float = parameter(0.5, "m", "Distance between the tracks.", (0.02, 10))

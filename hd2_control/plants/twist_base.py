@@ -18,7 +18,6 @@ from hd2_control.kernels.compiler import kernel
 from hd2_control.kernels.delay_line import DelayLine
 from hd2_control.kernels.lanes import Lanes, where
 from hd2_control.kernels.maths import clip, sin_cos, soft_sign
-from hd2_control.kernels.measurement import Measurement
 from hd2_control.kernels.state import Vector
 from hd2_control.parameters import notes, parameter
 from hd2_control.plants.plant import Plant, PlantParameters
@@ -204,10 +203,6 @@ class TwistBase(Plant):
     @kernel
     def odometry_twist(self) -> tuple[Lanes, Lanes]:
         return self.lagged_speed, self.lagged_turn_rate
-
-    @kernel
-    def read_drive(self, measurement: Measurement) -> None:
-        """A twist base reports its pose alone."""
 
     @kernel
     def _limited(self, speed: Lanes, turn_rate: Lanes) -> tuple[Lanes, Lanes]:

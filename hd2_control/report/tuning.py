@@ -1,10 +1,15 @@
 """Report sections on a fitted model and on a search."""
 
+from pathlib import Path
+
 import numpy as np
 
+from hd2_control.report import page, tracking
 from hd2_control.report.page import Section, draw_line, new_plot
+from hd2_control.simulation.closed_loop import simulate
 from hd2_control.tuning.from_recording import Tuning
 from hd2_control.tuning.identification import Holdout, Identification
+from hd2_control.tuning.job import Tuned
 from hd2_control.tuning.search import SearchResult
 from hd2_control.tuning.summary import describe_model
 
@@ -49,7 +54,6 @@ def search_section(search: SearchResult, before: dict[str, float]) -> Section:
     """`before` are the gains that the search started from."""
     axes = new_plot("GCO convergence", "generation", "best cost")
     draw_line(axes, np.arange(len(search.history)), search.history)
-    axes.set_ylim(bottom=0)
     gains = search.settings.gains
     table = [("Gain", "Before", "After")]
     rows = [(name, before[name], getattr(gains, name)) for name in gains.search_ranges()]
@@ -81,3 +85,22 @@ def tuning_sections(tuning: Tuning) -> list[Section]:
         search_section(tuning.search, dict(tuning.existing.gains)),
         *model_sections(tuning.found),
     ]
+
+
+def write_tuning_report(path: Path, tuned: Tuned) -> None:
+    """With a run before and after, on an episode that the search never saw."""
+    tuning = tuned.from_recording
+    before = tuning.existing if tuning else tuned.job.settings
+    episode = tuning.example if tuning else before.episode("verify")
+    runs = {
+        label: simulate(episode, settings.new_controller())
+        for label, settings in (("before", before), ("after", tuned.settings))
+    }
+    sections = tracking.sections(runs, before.robot.takes_twist)
+    if tuning:
+        note = "Tracking is simulated on the fitted model, along a path that the search never saw."
+        sections += tuning_sections(tuning)
+    else:
+        note = page.SIMULATED
+        sections.append(search_section(tuned.search, dict(before.gains)))
+    page.write(path, f"Tuning of {before.controller} on {tuned.job.source}", note, sections)

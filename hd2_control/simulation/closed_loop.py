@@ -10,15 +10,17 @@ from hd2_control.control.controller import FROM_ODOM, FROM_OUTSIDE, Controller
 from hd2_control.control.reference import setpoint_at
 from hd2_control.errors import InputError
 from hd2_control.kernels.compiler import entry_point, first_lane, kernel, row_of
-from hd2_control.kernels.lanes import Lanes
+from hd2_control.kernels.lanes import Lanes, sqrt
 from hd2_control.kernels.maths import wrap
 from hd2_control.kernels.measurement import Fix, Measurement
 from hd2_control.kernels.state import ROW_BYTES, State, Table, Vector
+from hd2_control.kernels.tables import any_lane
 from hd2_control.plants.plant import Plant
 from hd2_control.simulation.episode import Episode
 from hd2_control.simulation.sensing import Sensors
 
 NO_TRACE = np.empty((0, 0))
+_CHECK_STEPS = 32  # between looks at whether a run can be given up
 _MODEL_COLUMN = 8  # of a trace, after the pose, the reference and the command
 
 
@@ -51,6 +53,7 @@ class Rig(State):
     squared_second_change: Lanes
     last_first: Lanes
     last_second: Lanes
+    give_up_at: Lanes  # a run ends early once the total RMSE is sure to pass this in every lane
     step: int
     scored: int
     first_scored_step: int
@@ -61,7 +64,7 @@ class Rig(State):
         self.plant.assign(episode.plant.constants(episode.period))
         self.plant.x, self.plant.y, self.plant.heading = episode.start_pose
         self.sensors.configure(episode.sensing, episode.period, episode.start_pose)
-        self.period_ns = episode.period_ns
+        self.period_ns, self.give_up_at = episode.period_ns, np.inf
         self.ground_steps = max(round(episode.ground_hold / episode.period), 1)
         self.first_scored_step = math.ceil(episode.score_from / episode.period)
 
@@ -77,6 +80,13 @@ class Rig(State):
     @kernel
     def time(self) -> float:
         return self.step * self.period_ns / 1e9
+
+    @kernel
+    def has_lost(self, steps: int) -> bool:
+        """Whether no lane could stay below `give_up_at`, even with no error from here on."""
+        roots = sqrt(self.squared_x) + sqrt(self.squared_y) + sqrt(self.squared_heading)
+        scored = max(steps - self.first_scored_step, 1)
+        return not any_lane(roots < self.give_up_at * math.sqrt(scored))
 
     @kernel
     def apply(self, first: Lanes, second: Lanes, reference: Table, ground: Table) -> None:
@@ -128,6 +138,8 @@ class Loop(State):
             controller.act(reference, rig.time(), elapsed)
             if len(trace):
                 self._note(trace[step], reference)
+            elif step % _CHECK_STEPS == 0 and rig.has_lost(len(noise)):
+                return
             rig.apply(controller.first_command, controller.second_command, reference, ground)
 
     @kernel

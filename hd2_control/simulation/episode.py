@@ -16,8 +16,8 @@ from hd2_control.simulation.sensing import Sensing
 class SimParameters(Sensing):
     """The simulator, and its sensors."""
 
-    plant: Literal["tracked", "base"] = parameter(
-        "tracked", "", "Simulate the tracked robot of `plant`, or the twist base of `base`."
+    plant: str = parameter(
+        "plant", "", "The group to simulate: `plant` is the tracked robot, `base` a twist base."
     )
     period: float = parameter(0.02, "s", "Sample period.", (0.0005, 0.2))
     lockstep: bool = parameter(False, "", "Step on each command instead of on the wall clock.")
@@ -42,8 +42,15 @@ class GroundParameters(Parameters):
     turn_spread: float = parameter(0.0, "", "Twist base: deviation of the turn gain.", (0, 0.4))
     veer_spread: float = parameter(0.0, "rad/m", "Twist base: deviation of its veer.", (0, 5))
 
-    def draw(self, duration: float, rng: np.random.Generator) -> Table:
-        """A ground table for the tracked robot."""
+    def draw(self, plant: PlantParameters, duration: float, rng: np.random.Generator) -> Table:
+        """A ground table with the columns that this plant reads."""
+        if isinstance(plant.PLAIN_GROUND, Ground):
+            return self._draw_for_tracks(duration, rng)
+        if isinstance(plant.PLAIN_GROUND, TwistGround):
+            return self._draw_for_base(duration, rng)
+        return np.array([plant.PLAIN_GROUND], dtype=float)
+
+    def _draw_for_tracks(self, duration: float, rng: np.random.Generator) -> Table:
         low = Ground(
             left_load=self.min_load, right_load=self.min_load, slope_slip=-self.max_slope_slip
         )
@@ -55,8 +62,8 @@ class GroundParameters(Parameters):
         table[:, -1] -= np.linspace(0, self.battery_drain, len(table))
         return table
 
-    def draw_for_base(self, duration: float, rng: np.random.Generator) -> Table:
-        """A ground table for a twist base, whose gains already hold the mean slip."""
+    def _draw_for_base(self, duration: float, rng: np.random.Generator) -> Table:
+        """A twist base's gains already hold the mean slip."""
         speed, turn, veer = self.speed_spread, self.turn_spread, self.veer_spread
         draws = rng.standard_normal((int(duration / self.hold) + 1, 3)).clip(-2, 2)
         table: Table = TwistGround() + draws * [speed, turn, veer]

@@ -6,11 +6,11 @@ from typing import Any
 
 import yaml
 
-from hd2_control.control import CONTROLLERS
 from hd2_control.errors import InputError
 from hd2_control.files import config_folder, write_atomically
 from hd2_control.parameters import flatten, nest
-from hd2_control.simulation.settings import Settings
+from hd2_control.simulation.catalogue import CONTROLLERS
+from hd2_control.simulation.settings import Settings, default_settings
 
 NODE_NAMES = (
     "identifier",
@@ -45,7 +45,7 @@ def load_settings(
     namespace: str | None = None,
 ) -> Settings:
     """Defaults, then the scenario, then each parameter file, then `overrides` by dotted name."""
-    settings = Settings()
+    settings = default_settings()
     given: dict[str, Any] = {}
     if scenario:
         path = scenario_file(scenario)

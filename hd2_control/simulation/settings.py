@@ -1,10 +1,9 @@
 """Every parameter of the stack, in one tree. Scenarios and tuned gains are parts of it."""
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import create_model, model_validator
+from pydantic import field_validator, model_validator
 
-from hd2_control.control import CONTROLLERS
 from hd2_control.control.controller import FROM_ENCODERS, FROM_ODOM, FROM_OUTSIDE, Controller, Gains
 from hd2_control.control.reference import TABLE_STEP
 from hd2_control.control.robot import RobotParameters
@@ -13,9 +12,11 @@ from hd2_control.kernels.delay_line import MAX_DELAY_SAMPLES
 from hd2_control.kernels.state import Table
 from hd2_control.link.parameters import BridgeParameters
 from hd2_control.parameters import Parameters, parameter
+from hd2_control.plants.plant import PlantParameters
 from hd2_control.plants.tracked_robot import TrackedRobotParameters
 from hd2_control.plants.twist_base import TwistBaseParameters
 from hd2_control.simulation import references
+from hd2_control.simulation.catalogue import CONTROLLERS, PLANTS
 from hd2_control.simulation.episode import (
     Episode,
     GroundParameters,
@@ -33,16 +34,19 @@ FORMAT_VERSION = 1
 MAX_STEPS = 5_000_000  # samples in a simulated episode
 MAX_SUBSTEPS = 1000  # integration steps in a sample
 
-if TYPE_CHECKING:
-    ControllerName = str
-else:
-    ControllerName = Literal[tuple(CONTROLLERS)]
-
 
 class RecorderParameters(Parameters):
     """The recorder."""
 
     bag: str = parameter("", "", "Folder of the new bag; empty records nothing.")
+
+
+class ProcessParameters(Parameters):
+    """The process that holds the control loop."""
+
+    priority: int = parameter(0, "", "SCHED_FIFO priority; 0 is ordinary scheduling.", (0, 99))
+    cpu: int = parameter(-1, "", "Pin the loop to this core; -1 does not.", (-1, 4095))
+    lock_memory: bool = parameter(False, "", "Keep all of its memory in RAM.")
 
 
 class TunerParameters(Parameters):
@@ -58,6 +62,7 @@ class TunerParameters(Parameters):
         0.005, "1/V", "Cost of each volt of RMS command change for each sample.", (0, 10)
     )
     threads: int = parameter(0, "", "Threads that score candidates; 0 uses every core.", (0, 1024))
+    checkpoint: str = parameter("", "", "A file from which a search resumes; empty keeps none.")
     bag: str = parameter("", "", "Node: the bag to tune from.")
     out: str = parameter("gains.yaml", "", "Node: the parameter file to write.")
     apply: bool = parameter(False, "", "Node: try accepted gains on the running nodes at once.")
@@ -77,9 +82,11 @@ class Provenance(Parameters):
     cost_after: float = parameter(0.0, "", "Cost of these gains.")
 
 
-class _Common(SettingsTree):
+class Settings(SettingsTree):
+    """`default_settings` adds a group for each controller and plant of the catalogue."""
+
     format_version: int = parameter(FORMAT_VERSION, "", "Format of the file.", (1, FORMAT_VERSION))
-    controller: ControllerName = parameter("nioc", "", "The tracking controller.")
+    controller: str = parameter("nioc", "", "The tracking controller.")
     backend: Literal["external", "sim", "firmware", "hardware"] = parameter(
         "external",
         "",
@@ -97,16 +104,29 @@ class _Common(SettingsTree):
     base: TwistBaseParameters = TwistBaseParameters()
     ground: GroundParameters = GroundParameters()
     bridge: BridgeParameters = BridgeParameters()
+    process: ProcessParameters = ProcessParameters()
     recorder: RecorderParameters = RecorderParameters()
     recording: RecordingParameters = RecordingParameters()
     tuner: TunerParameters = TunerParameters()
     provenance: Provenance = Provenance()
 
+    @field_validator("controller")
+    @classmethod
+    def _require_known(cls, name: str) -> str:
+        if name.strip().lower() not in CONTROLLERS:
+            raise ValueError(f"choose from {', '.join(CONTROLLERS)}")
+        return name.strip().lower()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self.values(*type(self).model_fields),)
+
     @model_validator(mode="after")
-    def _require_matching_output(self) -> "_Common":
+    def _require_matching_output(self) -> Self:
         if self.robot.takes_twist and CONTROLLERS[self.controller].NEEDS_VOLTAGE:
             raise ValueError(f"{self.controller} needs motor voltages; use nioc for a twist base")
-        if self.sim.plant == "base" and not self.robot.takes_twist:
+        if self.sim.plant not in PLANTS:
+            raise ValueError(f"sim.plant must be one of {', '.join(PLANTS)}")
+        if PLANTS[self.sim.plant].NEEDS_TWIST and not self.robot.takes_twist:
             raise ValueError("the simulated base takes a twist; set robot.output to twist")
         return self
 
@@ -177,13 +197,12 @@ class _Common(SettingsTree):
         if self.plant.constants(sim.period)["substeps"] > MAX_SUBSTEPS:
             raise InputError("The plant is too stiff. Raise its inductance, or lower sim.period.")
         _, ground_rng, noise_rng = random_streams(self.seed, purpose, index)
-        is_base = sim.plant == "base"
-        draw = self.ground.draw_for_base if is_base else self.ground.draw
+        plant: PlantParameters = getattr(self, sim.plant)
         return Episode(
-            plant=self.base if is_base else self.plant,
+            plant=plant,
             period_ns=round(sim.period * 1e9),
             reference=table,
-            ground=draw(duration, ground_rng),
+            ground=self.ground.draw(plant, duration, ground_rng),
             ground_hold=self.ground.hold,
             noise=sim.draw(steps, sim.period, noise_rng),
             sensing=sim,
@@ -191,15 +210,10 @@ class _Common(SettingsTree):
         )
 
 
-if TYPE_CHECKING:
-    Settings = _Common
-else:
-    Settings = create_model(
-        "Settings",
-        __base__=_Common,
-        __module__=__name__,
-        **{name: (kind.GAINS, kind.GAINS()) for name, kind in CONTROLLERS.items()},
-    )
+def default_settings() -> Settings:
+    gains = {name: kind.GAINS for name, kind in CONTROLLERS.items()}
+    return Settings.with_groups(tuple((PLANTS | gains).items()))
 
 
-declarations = Settings.declarations
+def _unpickled(values: dict[str, Any]) -> Settings:
+    return default_settings().updated(values)

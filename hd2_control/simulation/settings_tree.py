@@ -1,9 +1,10 @@
 """A tree of parameter groups, read and changed by ROS's dotted names."""
 
 import difflib
-from typing import Any, Self
+import functools
+from typing import Any, Self, cast
 
-from pydantic import ValidationError
+from pydantic import ValidationError, create_model
 from pydantic.fields import FieldInfo
 
 from hd2_control.errors import InputError
@@ -22,6 +23,11 @@ class SettingsTree(Parameters):
                 for name, field in cls.model_fields.items()
             }
         )
+
+    @classmethod
+    def with_groups(cls, groups: tuple[tuple[str, type[Parameters]], ...]) -> Self:
+        """The defaults of this tree with these groups added."""
+        return cast(Self, _extended(cast(Any, cls), groups))
 
     def group_for(self, role: str) -> str:
         """The name of a group. "gains" stands for that of the chosen controller."""
@@ -47,6 +53,13 @@ class SettingsTree(Parameters):
             return self.model_validate(nest(flatten(self.model_dump()) | changes))
         except ValidationError as error:
             raise InputError(_explain(error, where, known)) from None
+
+
+@functools.cache
+def _extended(tree: Any, groups: tuple[tuple[str, type[Parameters]], ...]) -> SettingsTree:
+    fields: dict[str, Any] = {name: (group, group()) for name, group in groups}
+    defaults: SettingsTree = create_model(tree.__name__, __base__=tree, **fields)()
+    return defaults
 
 
 def _explain(error: ValidationError, where: str, known: dict[str, FieldInfo]) -> str:

@@ -3,8 +3,8 @@
 import os
 import threading
 from collections.abc import Sequence
-from concurrent.futures import Executor
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor
+from typing import Self
 
 import numpy as np
 
@@ -18,44 +18,81 @@ from hd2_control.simulation.settings import Settings
 _VOLTS_PER_TRACK_SPEED = 22.0  # V s/m on the HD2; prices twist chatter like voltage chatter
 _DIVERGED = 1e6  # the score of a run that ends in NaN
 _OFFSET_WEIGHT = 0.5  # of an episode that starts beside the path, against one that starts on it
+_ROUNDING = 1 + 1e-9  # so that rounding never stops a candidate that would just have won
+_NICENESS = 10  # of the threads, so that a control loop on the same machine goes first
 
 
 def core_count() -> int:
     return len(os.sched_getaffinity(0))
 
 
+def _be_nice() -> None:
+    thread = threading.get_native_id()
+    os.setpriority(os.PRIO_PROCESS, thread, max(os.getpriority(os.PRIO_PROCESS, thread), _NICENESS))
+
+
 class Objective:
     """The mean over episodes of equation 18 plus the price of chatter."""
 
-    def __init__(self, settings: Settings, episodes: Sequence[Episode], pool: Executor) -> None:
+    def __init__(self, settings: Settings, episodes: Sequence[Episode]) -> None:
         self.names = list(settings.gains.search_ranges())
-        self._settings, self._episodes, self._pool = settings, episodes, pool
+        self._settings, self._episodes = settings, episodes
         controller = settings.new_controller()
         self._starts = [new_loop(episode, controller) for episode in episodes]
-        self._weights = np.array([_OFFSET_WEIGHT if e.score_from else 1.0 for e in episodes])
+        weights = np.array([_OFFSET_WEIGHT if e.score_from else 1.0 for e in episodes])
+        self._weights = weights / weights.sum()
         self._scratch = threading.local()
+        self._threads = settings.tuner.threads or core_count()
+        self._pool = ThreadPoolExecutor(self._threads, initializer=_be_nice)
         prepare(self._starts[0].run)
 
-    def __call__(self, candidates: Table) -> Vector:
-        """The cost of each row of gains, in the order of `names`. Unusable gains cost infinity."""
-        count = len(candidates)
-        blocks = np.resize(candidates, (-(-count // LANES), LANES, len(self.names)))
-        jobs = [(index, block) for index in range(len(self._episodes)) for block in blocks]
-        by_episode = np.reshape(list(self._pool.map(self._roll, jobs)), (len(self._episodes), -1))
-        costs = np.average(by_episode[:, :count], axis=0, weights=self._weights)
-        admitted = self._settings.gains.admits(dict(zip(self.names, candidates.T, strict=True)))
-        return np.where(admitted & np.isfinite(costs), costs, np.inf)
+    def __enter__(self) -> Self:
+        return self
 
-    def _roll(self, job: tuple[int, Any]) -> Vector:
-        index, block = job
-        episode, start = self._episodes[index], self._starts[index]
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown()
+
+    def __call__(self, candidates: Table, to_beat: Vector | None = None) -> Vector:
+        """The cost of each row of gains, in the order of `names`. Unusable gains cost infinity.
+
+        So does a candidate that reaches its `to_beat`, and its rollouts stop there.
+        """
+        limits = np.full(len(candidates), np.inf) if to_beat is None else to_beat
+        admitted = self._settings.gains.admits(dict(zip(self.names, candidates.T, strict=True)))
+        costs, done = np.where(admitted, np.zeros(len(candidates)), np.inf), 0
+        while done < len(self._episodes) and len(racing := np.flatnonzero(costs < limits)):
+            blocks = np.resize(racing, (-(-len(racing) // LANES), LANES))
+            # As many episodes at once as fill the threads; losers drop out between these waves.
+            wave = range(done, min(done - (-self._threads // len(blocks)), len(self._episodes)))
+            spare = _ROUNDING * limits[blocks] - costs[blocks]
+            jobs = [
+                [
+                    self._pool.submit(self._roll, i, candidates[b], s)
+                    for b, s in zip(blocks, spare, strict=True)
+                ]
+                for i in wave
+            ]
+            for episode_jobs in jobs:
+                costs[racing] += np.concatenate([job.result() for job in episode_jobs])[
+                    : len(racing)
+                ]
+            done = wave.stop
+        return np.where(costs < limits, costs, np.inf)
+
+    def _roll(self, index: int, block: Table, spare: Vector) -> Vector:
+        """This episode's share of the cost, or more than `spare` if it was stopped."""
+        episode, start, weight = self._episodes[index], self._starts[index], self._weights[index]
         if not hasattr(self._scratch, "loop"):
             self._scratch.loop = type(start)()
         loop: Loop = self._scratch.loop
         loop.memory[:] = start.memory
         loop.controller.gains.assign(dict(zip(self.names, block.T, strict=True)))
+        loop.rig.give_up_at = spare / weight
         loop.run(episode.reference, episode.ground, episode.noise, NO_TRACE)
-        return _cost(loop, self._settings)
+        if loop.rig.step < episode.steps:
+            return np.full(LANES, np.inf)
+        share: Vector = weight * _cost(loop, self._settings)
+        return share
 
 
 def score_episodes(settings: Settings, episodes: Sequence[Episode]) -> tuple[Vector, Vector]:

@@ -1,22 +1,25 @@
 """Search for a controller's gains with GCO."""
 
+import contextlib
 import dataclasses
 import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
-from hd2_control.control import CONTROLLERS
 from hd2_control.errors import InputError
+from hd2_control.kernels.state import Table, Vector
 from hd2_control.search.adaptive_gco import AdaptiveGco
 from hd2_control.search.gco import Gco
 from hd2_control.search.optimiser import LogSpace, minimise
+from hd2_control.simulation.catalogue import CONTROLLERS
 from hd2_control.simulation.episode import Episode, Purpose
 from hd2_control.simulation.settings import Settings
-from hd2_control.tuning.objective import Objective, core_count
+from hd2_control.tuning.checkpoint import Checkpoint, search_key
+from hd2_control.tuning.objective import Objective
 
 _OFFSET_TRAVEL, _OFFSET_HEADING = 0.85, 0.3  # s of travel beside the path (0.3 m on the HD2); rad
 _SETTLE, _OFFSET_DURATION = 5.0, 10.0  # s: an offset start is scored between these times
@@ -79,14 +82,22 @@ def search_gains(
         monitor.on_progress("Searching", (generation + 1) / (budget.iterations + 1), best_cost)
         return not monitor.stop.is_set()
 
-    with ThreadPoolExecutor(budget.threads or core_count()) as pool:
-        monitor.on_progress("Loading kernels (the first run compiles them)", 0.0, None)
-        objective = Objective(settings, episodes, pool)
+    monitor.on_progress("Loading kernels (the first run compiles them)", 0.0, None)
+    with Objective(settings, episodes) as objective, contextlib.ExitStack() as stack:
+
+        def score(points: Table) -> Vector:
+            return objective(space.values(points), optimiser.to_beat())
+
+        scorer: Callable[[Table], Vector] = score
+        if budget.checkpoint:
+            checkpoint = Checkpoint(
+                Path(budget.checkpoint).expanduser(), search_key(settings, episodes)
+            )
+            stack.callback(checkpoint.save)
+            scorer = checkpoint.around(score)
         cost_before = float(objective(start[None])[0])
         began = time.perf_counter()
-        history, evaluations = minimise(
-            optimiser, lambda points: objective(space.values(points)), budget.iterations, keep_going
-        )
+        history, evaluations = minimise(optimiser, scorer, budget.iterations, keep_going)
         seconds = time.perf_counter() - began
 
     if not np.isfinite(cost_before):

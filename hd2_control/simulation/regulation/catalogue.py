@@ -4,9 +4,6 @@ Another package adds its own with an entry point in the group `hd2_control.syste
 `hd2_control.regulators`. A script can simply add to these dictionaries.
 """
 
-from importlib.metadata import entry_points
-from typing import Any
-
 from hd2_control.control.regulators.belbic import Belbic
 from hd2_control.control.regulators.boxes import Boxes
 from hd2_control.control.regulators.classifier import Classifier
@@ -16,32 +13,19 @@ from hd2_control.control.regulators.fuzzy_boxes import FuzzyBoxes
 from hd2_control.control.regulators.lqr import Lqr
 from hd2_control.control.regulators.pid import Pid
 from hd2_control.control.regulators.regulator import Regulator
-from hd2_control.errors import InputError
 from hd2_control.plants.cart_pole import CartPoleParameters
 from hd2_control.plants.pendulum import PendulumParameters
 from hd2_control.plants.ph_tank import PhTankParameters
 from hd2_control.plants.submarine import SubmarineParameters
 from hd2_control.plants.system import SystemParameters
-
-
-def _from_other_packages(group: str) -> dict[str, Any]:
-    found = {}
-    for entry in entry_points(group=group):
-        try:
-            found[entry.name] = entry.load()
-        except (ImportError, AttributeError) as error:
-            raise InputError(
-                f"Cannot load {entry.value}, listed in {group}: {error}. Mend or uninstall it."
-            ) from None
-    return found
-
+from hd2_control.plugins import from_other_packages
 
 SYSTEMS: dict[str, type[SystemParameters]] = {
     "cart_pole": CartPoleParameters,
     "pendulum": PendulumParameters,
     "submarine": SubmarineParameters,
     "ph": PhTankParameters,
-    **_from_other_packages("hd2_control.systems"),
+    **from_other_packages("hd2_control.systems"),
 }
 
 REGULATORS: dict[str, type[Regulator]] = {
@@ -53,7 +37,7 @@ REGULATORS: dict[str, type[Regulator]] = {
     "classifier": Classifier,
     "pid": Pid,
     "lqr": Lqr,
-    **_from_other_packages("hd2_control.regulators"),
+    **from_other_packages("hd2_control.regulators"),
 }
 
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from hd2_control.control import CONTROLLERS
 from hd2_control.errors import InputError
 from hd2_control.files import config_folder
 from hd2_control.parameters import nest
+from hd2_control.simulation.catalogue import CONTROLLERS
 from hd2_control.simulation.parameter_files import read_parameters, scenario_file
 from hd2_control.simulation.regulation.catalogue import REGULATORS, SYSTEMS, regulators_for
 from hd2_control.simulation.regulation.settings import RegulationSettings, default_settings

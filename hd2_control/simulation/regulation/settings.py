@@ -1,9 +1,8 @@
 """Every parameter of a regulated system, its controllers and their training, in one tree."""
 
-import functools
 from typing import Any, Literal, Self
 
-from pydantic import create_model, model_validator
+from pydantic import model_validator
 
 from hd2_control.control.regulators.gains import RegulatorGains
 from hd2_control.control.regulators.regulator import Regulator, Setup
@@ -152,11 +151,4 @@ class RegulationSettings(SettingsTree):
 
 def default_settings() -> RegulationSettings:
     groups = SYSTEMS | {name: kind.GAINS for name, kind in REGULATORS.items()}
-    return _defaults(tuple(groups.items()))
-
-
-@functools.cache
-def _defaults(groups: tuple[tuple[str, type[Parameters]], ...]) -> RegulationSettings:
-    fields: dict[str, Any] = {name: (group, group()) for name, group in groups}
-    tree = create_model("RegulationSettings", __base__=RegulationSettings, **fields)
-    return tree()
+    return RegulationSettings.with_groups(tuple(groups.items()))

@@ -1,0 +1,1 @@
+"""Our figures beside those of peers. See docs/benchmarks.md."""

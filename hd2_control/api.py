@@ -1,0 +1,44 @@
+"""The library for scripts. `hd2_control` offers these names, and docs/library.md shows them."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from hd2_control.errors import InputError
+from hd2_control.simulation import closed_loop
+from hd2_control.simulation.closed_loop import Run
+from hd2_control.simulation.parameter_files import load_settings, read_parameters
+from hd2_control.simulation.settings import Settings
+from hd2_control.tuning.job import Job, Tuned
+
+File = str | PathLike[str]
+
+
+def load(
+    scenario: str | None = None, params: File | None = None, changes: dict[str, Any] | None = None
+) -> Settings:
+    """The defaults, then a scenario, then a parameter file, then changes by dotted name."""
+    return load_settings(scenario, [Path(params)] if params else [], changes)
+
+
+def simulate(settings: Settings) -> Run:
+    """One episode of the closed loop, chosen by `settings.seed`."""
+    return closed_loop.simulate(settings.episode(), settings.new_controller())
+
+
+def tune(
+    recording: File | Sequence[File] | None = None,
+    scenario: str | None = None,
+    params: File | None = None,
+    changes: dict[str, Any] | None = None,
+) -> Tuned:
+    """Tune from a recording, or on a scenario's plant. A refusal raises `InputError`."""
+    if (recording is None) == (scenario is None):
+        raise InputError("Give either a recording or a scenario.")
+    settings = load(scenario, params, changes)
+    given = [*(read_parameters(Path(params)) if params else ()), *(changes or ())]
+    if recording is None:
+        return Job(Path(str(scenario)).name, settings, None, given)()
+    files = [recording] if isinstance(recording, str | PathLike) else recording
+    return Job.from_files([Path(file) for file in files], settings, given)()

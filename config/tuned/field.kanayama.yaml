@@ -3,13 +3,13 @@
     format_version: 1
     controller: kanayama
     kanayama:
-      along_gain: 17.261675854230997
-      lateral_gain: 120.55763427925201
-      heading_gain: 17.026340681866387
-      proportional: 0.010072649677739576
-      integral: 0.9986701289145326
-      position_filter: 24.32236599162032
-      heading_filter: 190.8282245160407
+      proportional: 0.010109699035122066
+      integral: 1.0344480427301794
+      position_filter: 25.087031473258328
+      heading_filter: 182.96619934911737
+      along_gain: 17.269461043314607
+      lateral_gain: 127.02657792304075
+      heading_gain: 15.221208225733307
     robot:
       output: voltage
       delay: 0.04
@@ -31,5 +31,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.13826016931312998
-      cost_after: 0.027383792891308798
+      cost_before: 0.13978572001905454
+      cost_after: 0.027861162453767564

@@ -3,15 +3,15 @@
     format_version: 1
     controller: kanayama_observer
     kanayama_observer:
-      along_gain: 2.4692886297464938
-      lateral_gain: 22.210379235672665
-      heading_gain: 3.8430098345535346
-      proportional: 0.5942284179944166
-      integral: 12.427504287080685
-      position_filter: 4.14192718277415
-      heading_filter: 17.644798457715954
-      speed_observer: 6.220249527181482
-      turn_observer: 7.743523830638448
+      proportional: 0.6199269159627948
+      integral: 13.765428519930218
+      position_filter: 3.7341722358703056
+      heading_filter: 17.200362405866585
+      along_gain: 1.9158564598863244
+      lateral_gain: 25.279113656519744
+      heading_gain: 3.027614459919852
+      speed_observer: 6.675077976479592
+      turn_observer: 8.119537796189444
     robot:
       output: voltage
       delay: 0.04
@@ -33,5 +33,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.05862093920451283
-      cost_after: 0.011080793729656695
+      cost_before: 0.062103836975371286
+      cost_after: 0.011330731794468304

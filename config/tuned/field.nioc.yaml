@@ -3,20 +3,20 @@
     format_version: 1
     controller: nioc
     nioc:
-      along_rate: 8.194802994354141
-      heading_rate: 7.366551327832089
-      lateral_gain: 2.8613823921443298
-      drive_rate: 5.18900102242135
-      position_filter: 1.2508124694879037
-      side_filter: 0.7022425681051397
-      heading_filter: 2.7950973189809387
-      speed_learning: 3.3133529412949154
-      turn_learning: 6.376914971829585
-      drive_learning: 1.2911533815980294
-      side_learning: 0.03277003923856002
-      crab_share: 0.11657601910008215
-      change_boost: 37.0073006409001
-      change_threshold: 3.203629710218731
+      along_rate: 7.125707626567402
+      heading_rate: 7.031823125854221
+      lateral_gain: 3.6065748530738655
+      drive_rate: 2.534684635384072
+      position_filter: 0.6262275120381134
+      side_filter: 0.4424040744975477
+      heading_filter: 7.300924306319029
+      speed_learning: 6.524173592723372
+      turn_learning: 14.022460826531276
+      drive_learning: 1.5342526956756244
+      side_learning: 0.03130311262029267
+      crab_share: 0.11625559480919301
+      change_boost: 15.767191460387961
+      change_threshold: 3.439227129132236
     robot:
       output: voltage
       delay: 0.04
@@ -38,5 +38,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.035684069767170416
-      cost_after: 0.00876179741182841
+      cost_before: 0.03507243832114205
+      cost_after: 0.008787925596028345

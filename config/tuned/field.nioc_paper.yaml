@@ -3,11 +3,11 @@
     format_version: 1
     controller: nioc_paper
     nioc_paper:
-      psi1: 8073914.021234655
-      psi2: 1334.9394436642026
-      psi3: 983325.7457848234
-      psi4: 6040414.119199301
-      psi5: 17.279282849871308
+      psi1: 8049523.33113624
+      psi2: 857.7106015881263
+      psi3: 991740.3779346594
+      psi4: 6034828.876400272
+      psi5: 17.286882750741178
       speed_input_gain: 0.12
       inductance: 0.048
     robot:
@@ -31,5 +31,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.22481728086518293
-      cost_after: 0.06229711362103574
+      cost_before: 0.22481728086518296
+      cost_after: 0.06229622604550661

@@ -3,15 +3,15 @@
     format_version: 1
     controller: kanayama_observer
     kanayama_observer:
-      along_gain: 0.37895713945396386
-      lateral_gain: 23.936098851364317
-      heading_gain: 4.511202042453452
-      proportional: 0.010000000085430043
-      integral: 3.8373661558074725
-      position_filter: 10.98062484899589
-      heading_filter: 15.407540764215842
-      speed_observer: 3.634991489937615
-      turn_observer: 0.050000000016025205
+      proportional: 0.09270411682437098
+      integral: 40.58688395611697
+      position_filter: 6.602196432203005
+      heading_filter: 0.5345408352179232
+      along_gain: 0.3172784728833206
+      lateral_gain: 31.412703919570163
+      heading_gain: 3.30636977896896
+      speed_observer: 4.5323729595104485
+      turn_observer: 0.0500000000397144
     robot:
       output: twist
       delay: 0.39
@@ -19,10 +19,10 @@
       max_speed: 1.23
       max_turn_rate: 2.5
       gauge: 0.5
-      speed_lag: 0.0292
-      turn_lag: 0.0454
+      speed_lag: 0.0134
+      turn_lag: 0.137
       speed_gain: 1.21
-      turn_gain: 1.06
+      turn_gain: 1.07
       sprocket_radius: 0.12
       volts_per_speed: 2.6
       torque_constant: 2.4
@@ -34,5 +34,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.13665545669413348
-      cost_after: 0.1177640151211381
+      cost_before: 0.14100511099269739
+      cost_after: 0.11008078198366346

@@ -3,13 +3,13 @@
     format_version: 1
     controller: kanayama
     kanayama:
-      along_gain: 7.463735039756904
-      lateral_gain: 69.80324665544373
-      heading_gain: 12.209541340142069
-      proportional: 0.010000955149558765
-      integral: 1.3299861311101615
-      position_filter: 8.945584547530295
-      heading_filter: 198.67350304741927
+      proportional: 0.010057988029789312
+      integral: 1.2942647242585508
+      position_filter: 8.837476982085875
+      heading_filter: 197.93969359988435
+      along_gain: 7.685164146196779
+      lateral_gain: 70.20138189501138
+      heading_gain: 12.111010648401193
     robot:
       output: voltage
       delay: 0.04
@@ -31,5 +31,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.19797129387257148
-      cost_after: 0.10452425470176822
+      cost_before: 0.19806117099310175
+      cost_after: 0.10344873971806183

@@ -3,15 +3,15 @@
     format_version: 1
     controller: kanayama_observer
     kanayama_observer:
-      along_gain: 0.8016128196900731
-      lateral_gain: 8.899794653867833
-      heading_gain: 2.614948512607137
-      proportional: 0.6399921559353322
-      integral: 11.770550732287719
-      position_filter: 7.542954372873254
-      heading_filter: 15.245752413107517
-      speed_observer: 1.9087781484142896
-      turn_observer: 5.495242420905183
+      proportional: 0.6795107190981459
+      integral: 12.027578146210956
+      position_filter: 6.979872518984444
+      heading_filter: 15.397237382576273
+      along_gain: 0.6313706544493689
+      lateral_gain: 10.75775375606901
+      heading_gain: 2.361079541219913
+      speed_observer: 2.016948831738349
+      turn_observer: 5.509381398288016
     robot:
       output: voltage
       delay: 0.04
@@ -33,5 +33,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.11830099646940147
-      cost_after: 0.07370273687415711
+      cost_before: 0.1199097020670471
+      cost_after: 0.07300752237344187

@@ -3,20 +3,20 @@
     format_version: 1
     controller: nioc
     nioc:
-      along_rate: 1.327372726553716
-      heading_rate: 11.521965503598107
-      lateral_gain: 1.2509826859325905
-      drive_rate: 0.8839959740686747
-      position_filter: 3.6594201243070255
-      side_filter: 0.5581017397643806
-      heading_filter: 0.637272684921809
-      speed_learning: 6.569631795720972
-      turn_learning: 4.6655750765468165
-      drive_learning: 10.818732750032035
-      side_learning: 1.3400755586615671
-      crab_share: 0.10794831855553502
-      change_boost: 5.7511364816008665
-      change_threshold: 3.7968912489681124
+      along_rate: 1.1160961755548022
+      heading_rate: 10.737851929161893
+      lateral_gain: 1.4185191628233949
+      drive_rate: 0.9009364076000295
+      position_filter: 3.7009066430033006
+      side_filter: 1.9104376052582612
+      heading_filter: 1.2441509475233774
+      speed_learning: 8.272635669843435
+      turn_learning: 6.28749037411033
+      drive_learning: 9.213942327309407
+      side_learning: 1.0150326333251662
+      crab_share: 0.058511222610184654
+      change_boost: 5.617864486340434
+      change_threshold: 5.698427070732183
     robot:
       output: voltage
       delay: 0.04
@@ -38,5 +38,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.08311801849163027
-      cost_after: 0.06999316884859133
+      cost_before: 0.07962420574845872
+      cost_after: 0.06898572657978137

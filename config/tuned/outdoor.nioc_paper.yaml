@@ -3,11 +3,11 @@
     format_version: 1
     controller: nioc_paper
     nioc_paper:
-      psi1: 2917551.5615133764
-      psi2: 531723.191172353
-      psi3: 402777.4923668727
-      psi4: 1590184.2425294674
-      psi5: 6.282379598936906
+      psi1: 2923579.387396743
+      psi2: 553858.405363424
+      psi3: 414424.1454025095
+      psi4: 1601754.4784581866
+      psi5: 6.277280315603509
       speed_input_gain: 0.12
       inductance: 0.048
     robot:
@@ -31,5 +31,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.6337937078395328
-      cost_after: 0.19607666885320205
+      cost_before: 0.6337937078395329
+      cost_after: 0.1960756905298257

@@ -3,13 +3,13 @@
     format_version: 1
     controller: kanayama
     kanayama:
-      along_gain: 12.563230334062427
-      lateral_gain: 399.99999006075706
-      heading_gain: 12.405527492292295
-      proportional: 0.5103183640241358
-      integral: 41.84119534608353
-      position_filter: 151.53130639188677
-      heading_filter: 63.316403882413695
+      proportional: 0.41297754084507904
+      integral: 29.722378850561576
+      position_filter: 2.9299855806155155
+      heading_filter: 1.5778511938268203
+      along_gain: 13.479985410457646
+      lateral_gain: 400.0
+      heading_gain: 13.43303867519472
     robot:
       output: voltage
       delay: 0.0
@@ -31,5 +31,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.08771730359235427
-      cost_after: 9.242496544614006e-05
+      cost_before: 0.08837373902309414
+      cost_after: 0.00016892609424230915

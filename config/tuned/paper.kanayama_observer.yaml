@@ -3,15 +3,15 @@
     format_version: 1
     controller: kanayama_observer
     kanayama_observer:
-      along_gain: 12.586576830840697
-      lateral_gain: 399.9649720923581
-      heading_gain: 12.441786455768051
-      proportional: 0.4971650027023708
-      integral: 41.37077489533641
-      position_filter: 160.9713063488039
-      heading_filter: 47.780407029116624
-      speed_observer: 0.05003664715835457
-      turn_observer: 0.32037090182868205
+      proportional: 0.4242979146666698
+      integral: 25.922155614898703
+      position_filter: 2.1592303672525355
+      heading_filter: 5.403685375302135
+      along_gain: 13.83924098936162
+      lateral_gain: 399.99999649197093
+      heading_gain: 13.734226822152353
+      speed_observer: 0.10483777872021999
+      turn_observer: 27.07341960067998
     robot:
       output: voltage
       delay: 0.0
@@ -33,5 +33,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.08770951439263253
-      cost_after: 9.254389292596276e-05
+      cost_before: 0.08841017820907769
+      cost_after: 0.00019575975676574796

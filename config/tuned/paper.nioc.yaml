@@ -3,20 +3,20 @@
     format_version: 1
     controller: nioc
     nioc:
-      along_rate: 24.21410585661922
-      heading_rate: 19.164343250017712
-      lateral_gain: 10.0
-      drive_rate: 0.10007952834274131
-      position_filter: 59.99919843470461
-      side_filter: 0.3980331564712275
-      heading_filter: 59.99999929008061
-      speed_learning: 100.0
-      turn_learning: 7.602956411858464
-      drive_learning: 21.91759359139745
-      side_learning: 99.99476668817539
-      crab_share: 0.9992945747402535
-      change_boost: 1.0000151934553336
-      change_threshold: 4.9229474619031794
+      along_rate: 24.47460888755045
+      heading_rate: 19.295794454952283
+      lateral_gain: 9.999919961468752
+      drive_rate: 0.10036610850148098
+      position_filter: 59.99974399177368
+      side_filter: 0.31654422493802564
+      heading_filter: 59.99526533762682
+      speed_learning: 0.7500686177627488
+      turn_learning: 0.13546929513937092
+      drive_learning: 24.418497277161446
+      side_learning: 99.99209577613813
+      crab_share: 0.9998776453328587
+      change_boost: 1.0000716164612258
+      change_threshold: 6.998444864658192
     robot:
       output: voltage
       delay: 0.0
@@ -38,5 +38,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.0233122962028565
-      cost_after: 9.17643021159826e-05
+      cost_before: 0.02338091040206733
+      cost_after: 9.268834736571963e-05

@@ -3,24 +3,24 @@
     format_version: 1
     controller: kanayama
     kanayama:
-      along_gain: 1.733608085488476
-      lateral_gain: 1.0844400111600765
-      heading_gain: 2.142358381547298
-      proportional: 3.8847358329308426
-      integral: 0.6926493974384162
-      position_filter: 7.6975673993050515
-      heading_filter: 199.99999511409473
+      proportional: 0.5963919480576572
+      integral: 1.0459197246253589
+      position_filter: 4.6647293368321385
+      heading_filter: 199.99999865017034
+      along_gain: 3.8053722963261394
+      lateral_gain: 4.990679940832514
+      heading_gain: 3.7232204093936296
     robot:
       output: twist
-      delay: 0.0917
+      delay: 0.26
       timeout: 0.25
       max_speed: 2.16
       max_turn_rate: 2.5
       gauge: 0.5
-      speed_lag: 0.54
-      turn_lag: 1.49
-      speed_gain: 0.951
-      turn_gain: 0.388
+      speed_lag: 0.389
+      turn_lag: 0.389
+      speed_gain: 0.977
+      turn_gain: 0.261
       sprocket_radius: 0.12
       volts_per_speed: 2.6
       torque_constant: 2.4
@@ -32,5 +32,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 1.7836004083616153
-      cost_after: 0.1707050720089747
+      cost_before: 0.16455888442049116
+      cost_after: 0.14405040030690572

@@ -3,31 +3,31 @@
     format_version: 1
     controller: nioc
     nioc:
-      along_rate: 1.6573216636234183
-      heading_rate: 1.2097658761776457
-      lateral_gain: 0.5000059058308777
-      drive_rate: 6.512617325707646
-      position_filter: 16.54379740479894
-      side_filter: 0.3006460736077852
-      heading_filter: 0.30081145340511384
-      speed_learning: 0.20000534692401217
-      turn_learning: 8.75974956888214
-      drive_learning: 4.181184650446719
-      side_learning: 3.8186742354330656
-      crab_share: 0.5687089673938338
-      change_boost: 3.9243048880950235
-      change_threshold: 3.567377663925167
+      along_rate: 3.7331775270389236
+      heading_rate: 4.350930229701917
+      lateral_gain: 0.6895100737482933
+      drive_rate: 0.10001169063070059
+      position_filter: 12.778832967077227
+      side_filter: 3.36536781160393
+      heading_filter: 12.573720730103972
+      speed_learning: 1.371809282722458
+      turn_learning: 36.8434591613424
+      drive_learning: 11.246784413635456
+      side_learning: 0.030126399969186743
+      crab_share: 0.050540273891955756
+      change_boost: 1.0143340806335257
+      change_threshold: 2.61693219870768
     robot:
       output: twist
-      delay: 0.0917
+      delay: 0.26
       timeout: 0.25
       max_speed: 2.16
       max_turn_rate: 2.5
       gauge: 0.5
-      speed_lag: 0.54
-      turn_lag: 1.49
-      speed_gain: 0.951
-      turn_gain: 0.388
+      speed_lag: 0.389
+      turn_lag: 0.389
+      speed_gain: 0.977
+      turn_gain: 0.261
       sprocket_radius: 0.12
       volts_per_speed: 2.6
       torque_constant: 2.4
@@ -39,5 +39,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 1.1113346324131965
-      cost_after: 0.1517743765927237
+      cost_before: 0.19071755981516103
+      cost_after: 0.1261705585011823

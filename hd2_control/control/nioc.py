@@ -11,10 +11,11 @@ from hd2_control.control.rhonn import Neuron
 from hd2_control.control.robot import Channel, scale_into
 from hd2_control.kernels.compiler import kernel
 from hd2_control.kernels.lanes import Lanes, sqrt
-from hd2_control.kernels.maths import clip, sin_cos, soft_sign
+from hd2_control.kernels.maths import clip, minimum, sin_cos, soft_sign
 from hd2_control.kernels.state import Table
 from hd2_control.parameters import parameter
 
+_TRUSTED_WEIGHT = 0.9  # below it, a learned weight no longer raises the feedback gain
 _MAX_CRAB = 0.4  # rad between the heading and the direction of travel
 _CREEP_SPEED = 0.05  # m/s; below it, steering towards the path fades out
 
@@ -129,6 +130,9 @@ class Nioc(NiocIdentifier):
         more_speed, more_turn = inverse_optimal_input(
             lyapunov, (-period, 0.0, 0.0), (0.0, 0.0, -period), free_error
         )
+        # An oscillation lowers the learned weights, and inverting those would then feed it.
+        more_speed *= minimum(self.model.ahead.weights[1] * (1 / _TRUSTED_WEIGHT), 1.0)
+        more_turn *= minimum(self.model.turn.weights[1] * (1 / _TRUSTED_WEIGHT), 1.0)
         return setpoint.speed * cosine + more_speed, setpoint.turn_rate + more_turn
 
     @kernel

@@ -17,7 +17,7 @@ _WIDENING = 2.0  # of the fit's own uncertainty, which ignores what the model la
 _ROUGHER = 1.3  # fitted ground is smoother than the real one, as each row is a cautious mean
 _SAMPLES, _DURATIONS = 1500, (12.0, 30.0)  # of an episode; s
 _QUIETEST = (0.0005, 0.001)  # m, rad: no sensor is trusted beyond this
-_STRESS_DELAY, _STRESS_GAIN = 0.2, 0.25  # shares of the response time, and of the gain
+_STRESS_DELAY = 0.2  # share of the response time
 
 
 class Ensemble:
@@ -51,7 +51,7 @@ class Ensemble:
         """The best fit made later and stronger, sooner and stronger, and later and weaker."""
         model = self._found.model
         delay = severity * max(self._margin, model.delay_doubt())
-        gain = 1 + severity * _STRESS_GAIN
+        gain = 1 + severity * model.GAIN_DOUBT
         changes = ((delay, gain), (-delay, gain), (delay, 1 / gain))
         return [
             self._episode(model.stressed(model.fit.values, *change), purpose, 10_000 + index)

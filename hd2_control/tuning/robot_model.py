@@ -1,7 +1,7 @@
 """What a fit to a recording provides, at either level."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -16,6 +16,8 @@ BLOCK = 3.0  # s; errors further apart than this count as independent
 
 
 class RobotModel(ABC):
+    GAIN_DOUBT: ClassVar[float]  # share by which the robot may respond more or less strongly
+
     fit: Fit
     tape: CommandTape  # the whole recording's commands, as the plant takes them
 

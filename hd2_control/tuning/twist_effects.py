@@ -9,12 +9,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hd2_control.kernels.state import Table
+from hd2_control.kernels.state import Table, Vector
+from hd2_control.simulation.open_loop import mean_commands
 from hd2_control.tuning.fitting import Unknown, Values
 from hd2_control.tuning.screening import held_quantiles
 
 _RISE_TIMES = (0.1, 0.2, 0.4, 0.8, 2.0)  # s to reach a typical command
-_STEP_TIME = 0.1  # s
+_STEP_TIME, _LARGE_STEP, _ENOUGH_STEPS = 0.2, 0.35, 5  # s; share of a typical command; count
 _HALF_GAUGES = (0.08, 0.15, 0.3, 0.6)  # m
 _HALF_GAUGE = Unknown("half_gauge", 0.2, 1.0, 0.05, 3.0, log=True)
 
@@ -28,11 +29,12 @@ class Effect:
 
 def candidates(commands: Table) -> list[Effect]:
     typical, largest = (np.maximum(held_quantiles(commands, share), 1e-3) for share in (0.6, 0.98))
-    effects = [_track_limit(largest[0], commands), _track_acceleration(typical[0], commands)]
+    steps = _steps(commands, typical)
+    effects = [_track_limit(largest[0], commands), _track_acceleration(typical[0], steps)]
     for column, axis in enumerate(("speed", "turn")):
         effects += [
-            _acceleration(axis, typical[column], _steps(commands)[:, column]),
-            _overshoot(axis, _steps(commands)[:, column] / typical[column]),
+            _acceleration(axis, typical[column], steps[:, column]),
+            _overshoot(axis, steps[:, column]),
             _dead_zone(axis, typical[column]),
             _saturation(axis, largest[column], np.abs(commands[:, 1 + column])),
         ]
@@ -52,18 +54,18 @@ def quicker(values: Values, axes: tuple[str, ...]) -> list[Values]:
     ]
 
 
-def _steps(commands: Table) -> Table:
-    """How far each command is from the one that held `_STEP_TIME` before."""
-    earlier = np.maximum(
-        np.searchsorted(commands[:, 0], commands[:, 0] - _STEP_TIME, "right") - 1, 0
-    )
-    steps: Table = np.abs(commands[:, 1:] - commands[earlier, 1:])
+def _steps(commands: Table, typical: Vector) -> Table:
+    """The size of each command's step, where that is large and lasts. Chatter does neither."""
+    time = commands[:-1, 0]
+    before, after = (mean_commands(commands, t, t + _STEP_TIME) for t in (time - _STEP_TIME, time))
+    sizes, at_once = np.abs(after - before), np.abs(np.diff(commands[:-1, 1:], axis=0, prepend=0))
+    steps: Table = np.where(np.minimum(sizes, at_once) > _LARGE_STEP * typical, sizes, 0.0)
     return steps
 
 
 def _outruns(steps: Table, rate: float) -> bool:
     """Only commands that jump far faster than a limit can tell it from a lag."""
-    return bool(np.sum(steps > 1.5 * rate * _STEP_TIME) >= 3)
+    return bool(np.sum(steps > 0.5 * rate * _STEP_TIME) >= _ENOUGH_STEPS)
 
 
 def _acceleration(axis: str, typical: float, steps: Table) -> Effect:
@@ -78,7 +80,7 @@ def _acceleration(axis: str, typical: float, steps: Table) -> Effect:
     )
 
 
-def _track_acceleration(typical: float, commands: Table) -> Effect:
+def _track_acceleration(typical: float, steps: Table) -> Effect:
     return Effect(
         [_limit("track_acceleration", 2 * typical), _HALF_GAUGE],
         lambda values: [
@@ -87,9 +89,7 @@ def _track_acceleration(typical: float, commands: Table) -> Effect:
                 _RISE_TIMES, _HALF_GAUGES, quicker(values, ("speed", "turn"))
             )
         ],
-        lambda values: _outruns(
-            _steps(commands) @ [1, values["half_gauge"]], values["track_acceleration"]
-        ),
+        lambda values: _outruns(steps @ [1, values["half_gauge"]], values["track_acceleration"]),
     )
 
 
@@ -109,7 +109,6 @@ def _track_limit(largest: float, commands: Table) -> Effect:
 
 
 def _overshoot(axis: str, steps: Table) -> Effect:
-    """`steps` are shares of a typical command. Without a few large ones nothing overshoots."""
     share = Unknown(f"{axis}_overshoot", 0.0, 0.3, -0.8, 1.5)
     settling = Unknown(f"{axis}_settling", 0.3, 0.7, 0.08, 4.0, log=True)
     return Effect(
@@ -119,7 +118,7 @@ def _overshoot(axis: str, steps: Table) -> Effect:
             for size, lag in ((-0.5, 0.3), (-0.2, 0.6), (0.2, 1.5), (0.5, 2.5))
             for time in (0.15, 0.4, 1.5)
         ],
-        lambda values: bool(np.sum(steps > 0.25) >= 5),
+        lambda values: _outruns(steps, 0.0),
     )
 
 

@@ -39,6 +39,8 @@ _AXES = ("speed", "turn")
 
 
 class TwistModel(RobotModel):
+    GAIN_DOUBT = 0.5  # its own speed loops may resonate in ways that the model lacks
+
     def __init__(self, drive: Drive, until: float = np.inf, like: "TwistModel | None" = None):
         """Fit on the poses before `until`. With `like`, only refit the effects that it has."""
         self._drive = drive

@@ -29,6 +29,8 @@ _MAX_SAMPLES = 30_000  # that are compared; a long recording is thinned
 
 
 class VoltageModel(RobotModel):
+    GAIN_DOUBT = 0.25
+
     def __init__(self, drive: Drive, until: float = np.inf, like: "VoltageModel | None" = None):
         """Fit on the samples before `until`, starting from `like` if it is given."""
         assert drive.encoders is not None

@@ -42,10 +42,11 @@ lint: .venv/installed
 SCENARIOS := paper field outdoor marmotte husky warthog
 CONTROLLERS := nioc kanayama kanayama_observer
 
-# Regenerate the tracked robot's gains in config/tuned.
+# Regenerate everything in config/tuned.
 tuned: .venv/installed
 	for pair in $(foreach s,$(SCENARIOS),$(addprefix $(s).,$(CONTROLLERS))) \
 	    paper.nioc_paper field.nioc_paper outdoor.nioc_paper; do \
 	  $(BIN)/hd2 tune --scenario $${pair%.*} --controller $${pair#*.} \
 	    --out config/tuned/$$pair.yaml || exit; \
 	done
+	PATH=$(abspath $(BIN)):$$PATH config/tuned/train.sh

@@ -8,7 +8,9 @@ import contextlib
 import os
 import select
 import time
+from collections.abc import Iterator
 
+from benchmarks.table import Row
 from hd2_control.link.connection import Connection, Sample
 from hd2_control.live.bench import Bench
 from hd2_control.simulation.parameter_files import load_settings
@@ -48,12 +50,8 @@ def microseconds_per_frame(period: float) -> float:
     return spent_ns / frames / 1e3
 
 
-def main() -> None:
+def rows() -> Iterator[Row]:
     for period in (0.01, 0.003):
-        print(
-            f"bridge at {1 / period:.0f} Hz: {microseconds_per_frame(period):.1f} µs of CPU a frame"
+        yield Row(
+            f"Bridge at {1 / period:.0f} Hz, CPU for a frame", "µs", microseconds_per_frame(period)
         )
-
-
-if __name__ == "__main__":
-    main()

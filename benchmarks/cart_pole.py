@@ -4,10 +4,12 @@ Both take actions drawn beforehand, and restart a pole that falls. Ours keeps it
 """
 
 import timeit
+from collections.abc import Iterator
 
 import gymnasium
 import numpy as np
 
+from benchmarks.table import Row
 from hd2_control.kernels.compiler import entry_point
 from hd2_control.kernels.lanes import LANES, Lanes, where
 from hd2_control.kernels.random import Random, stream_key
@@ -64,16 +66,8 @@ def peer(actions: np.ndarray, width: int) -> tuple[float, float]:
     return STEPS / seconds, STEPS / sum(poles.step(row)[2].sum() for row in rows)
 
 
-def main() -> None:
+def rows() -> Iterator[Row]:
     actions = np.random.default_rng(0).integers(2, size=STEPS)
-    name = f"Gymnasium {gymnasium.__version__}"
-    rows = {f"{name}, {width} poles": peer(actions, width) for width in PEER_WIDTHS}
-    best = max(rate for rate, _ in rows.values())
-    rows[f"hd2_control, {LANES} poles"] = ours(actions)
-    print(f"{'Cart-pole':<36}{'M steps/s':>10}{'speed-up':>10}{'steps a fall':>14}")
-    for label, (rate, life) in rows.items():
-        print(f"{label:<36}{rate / 1e6:>10.1f}{rate / best:>10.1f}{life:>14.1f}")
-
-
-if __name__ == "__main__":
-    main()
+    (rate, life), (peer_rate, peer_life) = ours(actions), max(peer(actions, w) for w in PEER_WIDTHS)
+    assert abs(life / peer_life - 1) < 0.15, "the two should restart about as often"
+    yield Row("Cart-pole step", "ns", 1e9 / rate, "Gymnasium, vectorised", 1e9 / peer_rate)

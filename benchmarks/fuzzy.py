@@ -3,12 +3,15 @@
 import csv
 import shutil
 import subprocess
+import sys
 import tempfile
 import timeit
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.table import Row
 from hd2_control.control.regulators.mamdani import Mamdani
 from hd2_control.control.regulators.rule_table import SEVEN_LABELS, additive_rules
 from hd2_control.kernels.state import Table, Vector
@@ -61,9 +64,10 @@ def peer_seconds(inputs: Table) -> float:
     return min(map(float, row[-REPEATS:])) * 1e-9
 
 
-def main() -> None:
+def rows() -> Iterator[Row]:
     if not shutil.which("fuzzylite"):
-        raise SystemExit("This benchmark needs the fuzzylite program: apt install fuzzylite")
+        print("The fuzzy rows need the fuzzylite program: apt install fuzzylite", file=sys.stderr)
+        return
     inputs = np.random.default_rng(0).uniform(-1, 1, (COUNT, 2))
     engine, pairs = Mamdani(), inputs.tolist()
     engine.define(additive_rules())
@@ -75,16 +79,9 @@ def main() -> None:
     single = min(
         timeit.repeat(lambda: [engine.at(a, b) for a, b in pairs], number=1, repeat=REPEATS)
     )
-
-    print(f"{'7×7 inference':<36}{'µs each':>10}{'speed-up':>10}{'error':>10}")
-    for name, seconds, miss in (
-        (f"fuzzylite (C++), grid of {PEER_GRID}", peer, peer_error),
-        ("hd2_control, one call each", single, error),
-        (f"hd2_control, batch of {COUNT}", batch, error),
-    ):
-        print(f"{name:<36}{seconds / COUNT * 1e6:>10.3f}{peer / seconds:>10.1f}{miss:>10.1e}")
-    print(f"The error is the largest against fuzzylite on a grid of {FINE_GRID}.")
-
-
-if __name__ == "__main__":
-    main()
+    name, each = f"fuzzylite (C++), grid of {PEER_GRID}", 1e6 / COUNT
+    yield Row("7×7 fuzzy inference, one call each", "µs", single * each, name, peer * each)
+    yield Row("7×7 fuzzy inference, in a batch", "µs", batch * each, name, peer * each)
+    yield Row(
+        f"7×7 fuzzy inference, error against a grid of {FINE_GRID}", "", error, name, peer_error
+    )

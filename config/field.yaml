@@ -27,3 +27,5 @@
       min_load: -3.0
       max_load: 5.0
       max_inertia_scale: 1.5
+    tuner:
+      episodes: 24

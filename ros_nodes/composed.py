@@ -1,6 +1,5 @@
 """A scenario's nodes in one process: the `composed` executable, and `hd2 run`."""
 
-import contextlib
 import time
 from collections import deque
 from collections.abc import Callable, Collection, Sequence
@@ -16,7 +15,7 @@ from ros_nodes import firmware_sim
 from ros_nodes.controller import ControllerNode
 from ros_nodes.hd2_bridge import Hd2BridgeNode
 from ros_nodes.identifier import IdentifierNode
-from ros_nodes.process import private_domain, ros_context, run_main, spin
+from ros_nodes.process import isolated_context, ros_context, run_main, spin
 from ros_nodes.recorder import RecorderNode
 from ros_nodes.stack_node import StackNode
 from ros_nodes.tracked_sim import TrackedSimNode
@@ -57,10 +56,7 @@ def run_graph(
     _require_simulated(settings)
     if settings.backend == "external":
         return _run_on_base(settings.updated({"sim.lockstep": False}), on_progress, domain)
-    with contextlib.ExitStack() as stack:
-        free_domain = stack.enter_context(private_domain())
-        quiet = ["--ros-args", "--log-level", "warn", "--disable-external-lib-logs"]
-        stack.enter_context(ros_context(quiet, free_domain if domain is None else domain))
+    with isolated_context(domain):
         controller, *_, base = nodes = create_nodes(settings)
         assert isinstance(controller, ControllerNode)
         assert isinstance(base, TrackedSimNode | firmware_sim.FirmwareSimNode)

@@ -3,13 +3,13 @@
     format_version: 1
     controller: kanayama
     kanayama:
-      proportional: 0.010109699035122066
-      integral: 1.0344480427301794
-      position_filter: 25.087031473258328
-      heading_filter: 182.96619934911737
-      along_gain: 17.269461043314607
-      lateral_gain: 127.02657792304075
-      heading_gain: 15.221208225733307
+      proportional: 0.01007064447533061
+      integral: 1.0187442468896322
+      position_filter: 23.110516091883593
+      heading_filter: 197.3804442750629
+      along_gain: 17.202367936634847
+      lateral_gain: 127.66525801906613
+      heading_gain: 16.182379265756705
     robot:
       output: voltage
       delay: 0.04
@@ -31,5 +31,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.13978572001905454
-      cost_after: 0.027861162453767564
+      cost_before: 0.13899379152289704
+      cost_after: 0.027769188764361206

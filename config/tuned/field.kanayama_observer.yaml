@@ -3,15 +3,15 @@
     format_version: 1
     controller: kanayama_observer
     kanayama_observer:
-      proportional: 0.6199269159627948
-      integral: 13.765428519930218
-      position_filter: 3.7341722358703056
-      heading_filter: 17.200362405866585
-      along_gain: 1.9158564598863244
-      lateral_gain: 25.279113656519744
-      heading_gain: 3.027614459919852
-      speed_observer: 6.675077976479592
-      turn_observer: 8.119537796189444
+      proportional: 0.6014603418010982
+      integral: 13.35453101962265
+      position_filter: 3.8146119541450094
+      heading_filter: 15.871811792853018
+      along_gain: 2.1543485516954752
+      lateral_gain: 24.652784415005588
+      heading_gain: 3.179797847714258
+      speed_observer: 6.084604248784554
+      turn_observer: 8.515469948552543
     robot:
       output: voltage
       delay: 0.04
@@ -33,5 +33,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.062103836975371286
-      cost_after: 0.011330731794468304
+      cost_before: 0.05655768218422322
+      cost_after: 0.011153737014955749

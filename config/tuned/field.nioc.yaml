@@ -3,20 +3,20 @@
     format_version: 1
     controller: nioc
     nioc:
-      along_rate: 7.125707626567402
-      heading_rate: 7.031823125854221
-      lateral_gain: 3.6065748530738655
-      drive_rate: 2.534684635384072
-      position_filter: 0.6262275120381134
-      side_filter: 0.4424040744975477
-      heading_filter: 7.300924306319029
-      speed_learning: 6.524173592723372
-      turn_learning: 14.022460826531276
-      drive_learning: 1.5342526956756244
-      side_learning: 0.03130311262029267
-      crab_share: 0.11625559480919301
-      change_boost: 15.767191460387961
-      change_threshold: 3.439227129132236
+      along_rate: 5.466112230474185
+      heading_rate: 7.327857413062564
+      lateral_gain: 2.8051543939268306
+      drive_rate: 6.712819874196161
+      position_filter: 0.7591742673514846
+      side_filter: 0.3280007992839752
+      heading_filter: 0.3814633309915263
+      speed_learning: 10.453115051157374
+      turn_learning: 25.189910399071408
+      drive_learning: 1.7281478363228304
+      side_learning: 0.03391236942299397
+      crab_share: 0.07350983965114792
+      change_boost: 10.943737566050972
+      change_threshold: 3.673185900936125
     robot:
       output: voltage
       delay: 0.04
@@ -38,5 +38,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.03507243832114205
-      cost_after: 0.008787925596028345
+      cost_before: 0.03762949116512502
+      cost_after: 0.008770744870283646

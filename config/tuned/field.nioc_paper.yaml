@@ -3,11 +3,11 @@
     format_version: 1
     controller: nioc_paper
     nioc_paper:
-      psi1: 8049523.33113624
-      psi2: 857.7106015881263
-      psi3: 991740.3779346594
-      psi4: 6034828.876400272
-      psi5: 17.286882750741178
+      psi1: 15743744.678500263
+      psi2: 3.4152694324241053
+      psi3: 1890.7755657745422
+      psi4: 8349728.382773222
+      psi5: 16.224145400149798
       speed_input_gain: 0.12
       inductance: 0.048
     robot:
@@ -31,5 +31,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.22481728086518296
-      cost_after: 0.06229622604550661
+      cost_before: 0.23391100676524573
+      cost_after: 0.06563227899276042

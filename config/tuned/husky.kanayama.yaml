@@ -3,13 +3,13 @@
     format_version: 1
     controller: kanayama
     kanayama:
-      proportional: 0.01
-      integral: 0.18935650988186656
-      position_filter: 2.563995836884052
-      heading_filter: 4.943288384801897
-      along_gain: 2.225816010688836
-      lateral_gain: 19.985754893386
-      heading_gain: 13.246078363125283
+      proportional: 0.010000000737576446
+      integral: 4.151212393343442
+      position_filter: 2.5680150919375926
+      heading_filter: 4.948539328184193
+      along_gain: 2.2225722899690017
+      lateral_gain: 19.949045002947663
+      heading_gain: 13.245360784278654
     robot:
       output: twist
       delay: 0.273
@@ -32,5 +32,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.17548202654160164
-      cost_after: 0.1659614298655317
+      cost_before: 0.17548202654160175
+      cost_after: 0.16596142083588317

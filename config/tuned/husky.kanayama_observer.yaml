@@ -3,15 +3,15 @@
     format_version: 1
     controller: kanayama_observer
     kanayama_observer:
-      proportional: 0.010002956815470174
-      integral: 0.10089424106613648
-      position_filter: 2.358316862350714
-      heading_filter: 6.453404399856038
-      along_gain: 2.7249189612194216
-      lateral_gain: 28.27230086787791
-      heading_gain: 13.04767030587351
-      speed_observer: 0.05000008775825851
-      turn_observer: 0.1263950550556445
+      proportional: 0.010001851548009665
+      integral: 0.10354589209764196
+      position_filter: 2.358816050108805
+      heading_filter: 6.454882267844081
+      along_gain: 2.725875604423248
+      lateral_gain: 28.272347473246203
+      heading_gain: 13.047375801011828
+      speed_observer: 0.05000006647994322
+      turn_observer: 0.12628813608095257
     robot:
       output: twist
       delay: 0.273
@@ -34,5 +34,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.19159531193165338
-      cost_after: 0.1656184627767732
+      cost_before: 0.19159531193164864
+      cost_after: 0.16561845861573196

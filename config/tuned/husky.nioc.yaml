@@ -3,20 +3,20 @@
     format_version: 1
     controller: nioc
     nioc:
-      along_rate: 1.7804261982585052
-      heading_rate: 5.415979943939412
-      lateral_gain: 0.5617143152531408
-      drive_rate: 0.1226952718457865
-      position_filter: 5.129651912989103
-      side_filter: 0.3
-      heading_filter: 59.987750735170934
-      speed_learning: 0.20000019272751143
-      turn_learning: 0.33309019865688294
-      drive_learning: 58.81851936947852
-      side_learning: 0.5503468805063806
-      crab_share: 0.5026279198833083
-      change_boost: 11.225111350675878
-      change_threshold: 7.999989828522986
+      along_rate: 0.4463613967931875
+      heading_rate: 8.277611491724853
+      lateral_gain: 0.5000008388215136
+      drive_rate: 0.9068407013808208
+      position_filter: 3.2210645420005455
+      side_filter: 0.30000452962528684
+      heading_filter: 14.91297887450532
+      speed_learning: 10.1037062114668
+      turn_learning: 0.1
+      drive_learning: 20.730330756600452
+      side_learning: 1.5056695471717776
+      crab_share: 0.34047281245897937
+      change_boost: 2.987494758429514
+      change_threshold: 7.999982182813859
     robot:
       output: twist
       delay: 0.273
@@ -39,5 +39,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.19251215316566628
-      cost_after: 0.15415717111527955
+      cost_before: 0.19552819850565323
+      cost_after: 0.15437130199646187

@@ -3,13 +3,13 @@
     format_version: 1
     controller: kanayama
     kanayama:
-      proportional: 0.010000000018997124
-      integral: 15.49614745112096
-      position_filter: 12.01573489729942
-      heading_filter: 0.6207335485262405
-      along_gain: 3.497234424739386
-      lateral_gain: 32.0994914163544
-      heading_gain: 3.6846722487182113
+      proportional: 0.010000000289859631
+      integral: 0.15364161769996534
+      position_filter: 12.015692732580078
+      heading_filter: 0.6207327905390269
+      along_gain: 3.497255190077167
+      lateral_gain: 32.09959139178606
+      heading_gain: 3.6846796688330796
     robot:
       output: twist
       delay: 0.39
@@ -32,5 +32,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.13497378240080202
-      cost_after: 0.11214413322904025
+      cost_before: 0.13497378240080204
+      cost_after: 0.11214413322906588

@@ -3,15 +3,15 @@
     format_version: 1
     controller: kanayama_observer
     kanayama_observer:
-      proportional: 0.09270411682437098
-      integral: 40.58688395611697
-      position_filter: 6.602196432203005
-      heading_filter: 0.5345408352179232
-      along_gain: 0.3172784728833206
-      lateral_gain: 31.412703919570163
-      heading_gain: 3.30636977896896
-      speed_observer: 4.5323729595104485
-      turn_observer: 0.0500000000397144
+      proportional: 0.09269290934909132
+      integral: 1.2901015395778594
+      position_filter: 6.602312926447547
+      heading_filter: 0.5345449954651466
+      along_gain: 0.3172769592480824
+      lateral_gain: 31.412698669250105
+      heading_gain: 3.3063845495672144
+      speed_observer: 4.532310125862416
+      turn_observer: 0.05
     robot:
       output: twist
       delay: 0.39
@@ -34,5 +34,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.14100511099269739
-      cost_after: 0.11008078198366346
+      cost_before: 0.14100511099269428
+      cost_after: 0.11008078198717719

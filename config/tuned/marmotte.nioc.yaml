@@ -3,20 +3,20 @@
     format_version: 1
     controller: nioc
     nioc:
-      along_rate: 0.932821801790858
-      heading_rate: 4.32787226699189
-      lateral_gain: 1.1176417157958647
-      drive_rate: 0.10003054235093199
-      position_filter: 0.3001524791066862
-      side_filter: 0.30122108536574166
-      heading_filter: 14.02262827911669
-      speed_learning: 29.20327819513294
-      turn_learning: 0.7902895872433754
-      drive_learning: 9.670365972593657
-      side_learning: 5.959823095966389
-      crab_share: 0.6261722598183797
-      change_boost: 2.5373073786625553
-      change_threshold: 3.907035908884125
+      along_rate: 5.45401299112341
+      heading_rate: 4.591230542802316
+      lateral_gain: 1.3595914359478807
+      drive_rate: 0.10026813719454791
+      position_filter: 11.445334049079856
+      side_filter: 0.4520495478190497
+      heading_filter: 12.949856666995588
+      speed_learning: 0.20001543003366137
+      turn_learning: 0.1000052247069308
+      drive_learning: 11.482476052992814
+      side_learning: 2.431909192433085
+      crab_share: 0.6185342146867537
+      change_boost: 11.06694894981035
+      change_threshold: 7.999260768782364
     robot:
       output: twist
       delay: 0.39
@@ -39,5 +39,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.12976357686613205
-      cost_after: 0.10214243769086068
+      cost_before: 0.13026022522652095
+      cost_after: 0.10053950964128318

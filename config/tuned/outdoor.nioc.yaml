@@ -3,20 +3,20 @@
     format_version: 1
     controller: nioc
     nioc:
-      along_rate: 1.1160961755548022
-      heading_rate: 10.737851929161893
-      lateral_gain: 1.4185191628233949
-      drive_rate: 0.9009364076000295
-      position_filter: 3.7009066430033006
-      side_filter: 1.9104376052582612
-      heading_filter: 1.2441509475233774
-      speed_learning: 8.272635669843435
-      turn_learning: 6.28749037411033
-      drive_learning: 9.213942327309407
-      side_learning: 1.0150326333251662
-      crab_share: 0.058511222610184654
-      change_boost: 5.617864486340434
-      change_threshold: 5.698427070732183
+      along_rate: 1.442099870271622
+      heading_rate: 12.75161587626904
+      lateral_gain: 1.57593144411559
+      drive_rate: 0.19307752852096616
+      position_filter: 4.855516324586288
+      side_filter: 2.6186946963278985
+      heading_filter: 1.538129266251209
+      speed_learning: 10.70269163036542
+      turn_learning: 10.101177538775204
+      drive_learning: 6.7373990626214155
+      side_learning: 0.08245415538287983
+      crab_share: 0.4139233293953523
+      change_boost: 4.79337426383311
+      change_threshold: 6.377745089208623
     robot:
       output: voltage
       delay: 0.04
@@ -38,5 +38,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.07962420574845872
-      cost_after: 0.06898572657978137
+      cost_before: 0.08187356028432262
+      cost_after: 0.06903019796814695

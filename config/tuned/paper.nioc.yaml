@@ -3,20 +3,20 @@
     format_version: 1
     controller: nioc
     nioc:
-      along_rate: 24.47460888755045
-      heading_rate: 19.295794454952283
-      lateral_gain: 9.999919961468752
-      drive_rate: 0.10036610850148098
-      position_filter: 59.99974399177368
-      side_filter: 0.31654422493802564
-      heading_filter: 59.99526533762682
-      speed_learning: 0.7500686177627488
-      turn_learning: 0.13546929513937092
-      drive_learning: 24.418497277161446
-      side_learning: 99.99209577613813
-      crab_share: 0.9998776453328587
-      change_boost: 1.0000716164612258
-      change_threshold: 6.998444864658192
+      along_rate: 26.450116092340632
+      heading_rate: 20.710212310058463
+      lateral_gain: 9.999998101011222
+      drive_rate: 0.14060915250511133
+      position_filter: 19.368039356537015
+      side_filter: 59.98973026999405
+      heading_filter: 0.3003914804429727
+      speed_learning: 99.9987237957659
+      turn_learning: 99.99984229710796
+      drive_learning: 12.191660013640757
+      side_learning: 0.11929555273645252
+      crab_share: 0.13399640428802967
+      change_boost: 2.479780312398462
+      change_threshold: 4.939109209141942
     robot:
       output: voltage
       delay: 0.0
@@ -38,5 +38,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.02338091040206733
-      cost_after: 9.268834736571963e-05
+      cost_before: 0.023381201503747645
+      cost_after: 9.279071443508795e-05

@@ -3,31 +3,31 @@
     format_version: 1
     controller: nioc
     nioc:
-      along_rate: 3.7331775270389236
-      heading_rate: 4.350930229701917
-      lateral_gain: 0.6895100737482933
-      drive_rate: 0.10001169063070059
-      position_filter: 12.778832967077227
-      side_filter: 3.36536781160393
-      heading_filter: 12.573720730103972
-      speed_learning: 1.371809282722458
-      turn_learning: 36.8434591613424
-      drive_learning: 11.246784413635456
-      side_learning: 0.030126399969186743
-      crab_share: 0.050540273891955756
-      change_boost: 1.0143340806335257
-      change_threshold: 2.61693219870768
+      along_rate: 1.7195796698067871
+      heading_rate: 1.9224130094510246
+      lateral_gain: 0.567953292183635
+      drive_rate: 4.511427983320911
+      position_filter: 8.970177325045455
+      side_filter: 1.3199594751717034
+      heading_filter: 59.98826252724241
+      speed_learning: 3.1422581581112663
+      turn_learning: 15.794291539140865
+      drive_learning: 59.537412181648364
+      side_learning: 0.03543183305043168
+      crab_share: 0.05029345473843231
+      change_boost: 1.000000475886205
+      change_threshold: 2.689094486778674
     robot:
       output: twist
-      delay: 0.26
+      delay: 0.0917
       timeout: 0.25
       max_speed: 2.16
       max_turn_rate: 2.5
       gauge: 0.5
-      speed_lag: 0.389
-      turn_lag: 0.389
-      speed_gain: 0.977
-      turn_gain: 0.261
+      speed_lag: 0.695
+      turn_lag: 1.39
+      speed_gain: 1.04
+      turn_gain: 0.297
       sprocket_radius: 0.12
       volts_per_speed: 2.6
       torque_constant: 2.4
@@ -39,5 +39,5 @@
       seed: 0
       evaluations: 4530
       interrupted: false
-      cost_before: 0.19071755981516103
-      cost_after: 0.1261705585011823
+      cost_before: 1.1006044826404071
+      cost_after: 0.13216803694651488

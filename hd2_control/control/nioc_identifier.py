@@ -27,6 +27,7 @@ _POSE_WINDOW, _DRIVE_WINDOW = 0.12, 0.05  # s over which errors are averaged to 
 _POSE_FLOOR, _DRIVE_FLOOR = 2e-4, 0.02  # m or rad, and V: errors that are never a change
 _DRIVE_ALERTNESS = 2.0  # a false alarm costs less with precise encoders than with a noisy pose
 _ALARM_RATE = 20.0  # how much sooner than by drift an alarm brings the boosted variance
+_USUAL_SPEED, _SLOWEST_PACE = 0.4, 0.5  # m/s; learning keeps its rate down to this share of it
 _GYRO_VARIANCE = 4.0  # of its rate in rad/s, over that of a measured heading in rad
 _GYRO_BIAS_LIMIT, _PARKED_BIAS_TIME = 0.05, 2.0  # rad/s; s
 _UNBOUNDED = 1e30
@@ -162,6 +163,11 @@ class NiocIdentifier(BodyFrameController):
         """A change of load is a sign of new ground, and shows before any slip does."""
         model = self.model
         ageing = self._ageing(maximum(self.pose_surprise, self.drive_surprise), elapsed)
+        # Signals grow with speed, and learning would quicken with them until it oscillated.
+        pace = (abs(distance) + 0.5 * self.robot.gauge * abs(turn)) * (
+            1.0 / (_USUAL_SPEED * elapsed)
+        )
+        ageing /= maximum(pace * pace, _SLOWEST_PACE**2)
         ahead_signals, left_signals, turn_signals = self._signals(distance, turn)
         for cell, trainer, signals in (
             (model.ahead, self.ahead.filter, ahead_signals),

@@ -40,6 +40,8 @@ def replay_recording(path: Path, settings: Settings, given: Collection[str]) -> 
     with contextlib.ExitStack() as stack:
         recording = Recording([path], stack)
         (part,), recorded = recording.parts, recording.settings()
+        if "system" in recorded:
+            raise InputError(f"{path} is of the {recorded['system']}. Replay is for tracking bags.")
         if not (recorded and isinstance(part, Bag)):
             return _replay_foreign(recording.drive(settings.recording), settings)
         kept = {name: value for name, value in recorded.items() if name not in given}

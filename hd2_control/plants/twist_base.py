@@ -1,7 +1,7 @@
 """Any base that takes a twist. Each axis is a chain, and then the two couple:
 
-    command -> delay -> limit -> dead zone -> rate limit -> track limits -> lag
-            -> overshoot, as from a PI loop on board -> v, ω
+    command -> delay -> limit -> dead zone -> rate limit -> track limits
+            -> a lag, inside the base's own integrating speed loop -> v, ω
 
     speed      = speed_gain × (v + high-order terms)
     turn rate  = turn_gain × (ω + high-order terms)
@@ -12,13 +12,11 @@ The terms are products of states and their sigmoids, as in a RHONN.
 
 from typing import Any, ClassVar, NamedTuple
 
-import numpy as np
-
-from hd2_control.kernels.compiler import kernel
+from hd2_control.kernels.compiler import first_lane, kernel
 from hd2_control.kernels.delay_line import DelayLine
 from hd2_control.kernels.lanes import Lanes, where
-from hd2_control.kernels.maths import clip, sin_cos, soft_sign
-from hd2_control.kernels.state import Vector
+from hd2_control.kernels.maths import clip, exp, sin_cos, soft_sign
+from hd2_control.kernels.state import State, Vector
 from hd2_control.parameters import notes, parameter
 from hd2_control.plants.plant import Plant, PlantParameters
 
@@ -50,8 +48,8 @@ class TwistBaseParameters(PlantParameters):
     speed_gain: float = parameter(1.0, "", "Achieved over commanded speed.", (-100, 100))
     speed_delay: float = parameter(0.0, "s", "Dead time of the speed.", (0, 2))
     speed_lag: float = parameter(0.1, "s", "Time constant of the speed.", (1e-4, 10))
-    speed_overshoot: float = parameter(0.0, "", "Share by which a step first overshoots.", (-1, 2))
-    speed_settling: float = parameter(0.3, "s", "Time constant with which that fades.", (0.01, 30))
+    speed_feedforward: float = parameter(1.0, "", "Share of the command fed forward.", (0, 3))
+    speed_integral: float = parameter(0.0, "1/s", "Gain of the integrator on board.", (0, 100))
     speed_dead_zone: float = parameter(0.0, "m/s", "Command that is swallowed.", (0, 10))
     speed_limit: float = _limit("m/s", "On the commanded speed.")
     speed_acceleration: float = _limit("m/s²", "On the command, away from zero.")
@@ -59,8 +57,8 @@ class TwistBaseParameters(PlantParameters):
     turn_gain: float = parameter(1.0, "", "Achieved over commanded turn rate.", (-100, 100))
     turn_delay: float = parameter(0.0, "s", "Dead time of the turn rate.", (0, 2))
     turn_lag: float = parameter(0.1, "s", "Time constant of the turn rate.", (1e-4, 10))
-    turn_overshoot: float = parameter(0.0, "", "Share by which a step first overshoots.", (-1, 2))
-    turn_settling: float = parameter(0.3, "s", "Time constant with which that fades.", (0.01, 30))
+    turn_feedforward: float = parameter(1.0, "", "Share of the command fed forward.", (0, 3))
+    turn_integral: float = parameter(0.0, "1/s", "Gain of the integrator on board.", (0, 100))
     turn_dead_zone: float = parameter(0.0, "rad/s", "Command that is swallowed.", (0, 10))
     turn_limit: float = _limit("rad/s", "On the commanded turn rate.")
     turn_acceleration: float = _limit("rad/s²", "On the command, away from zero.")
@@ -93,14 +91,29 @@ class TwistBaseParameters(PlantParameters):
     def plant_type(self, takes_twist: bool) -> type[Plant]:
         return TwistBase
 
-    def constants(self, period: float) -> dict[str, Any]:
-        return dict(self) | {
-            "period": period,
-            "speed_settling_response": -np.expm1(-period / self.speed_settling),
-            "speed_response": -np.expm1(-period / self.speed_lag),
-            "turn_settling_response": -np.expm1(-period / self.turn_settling),
-            "turn_response": -np.expm1(-period / self.turn_lag),
-        }
+
+class _SpeedLoop(State):
+    """lag × y' = feedforward × u + I - y, with I' = integral × (u - y)."""
+
+    value: Lanes  # y
+    stored: Lanes  # I
+    response: Lanes  # the share of a step that the lag passes in one period; 0 until it is known
+
+    @kernel
+    def follow(
+        self, u: Lanes, lag: Lanes, feedforward: Lanes, integral: Lanes, period: float
+    ) -> Lanes:
+        """The mean of y over one period. The lag is exact, and the integrator trapezoidal."""
+        if first_lane(self.response) == 0.0:
+            self.response = 1.0 - exp(-period / lag)
+        memory, half_gain = self.response * lag * (1.0 / period), 0.5 * period * integral
+        # The mean is memory × y + (1 - memory) × goal, and the goal holds the mean of I.
+        goal = feedforward * u + self.stored + half_gain * (u - memory * self.value)
+        goal /= 1.0 + half_gain * (1.0 - memory)
+        mean = goal + memory * (self.value - goal)
+        self.value += self.response * (goal - self.value)
+        self.stored += 2.0 * half_gain * (u - mean)
+        return mean
 
 
 class TwistBase(Plant):
@@ -109,14 +122,8 @@ class TwistBase(Plant):
     ramped_turn_rate: Lanes
     ramped_left: Lanes
     ramped_right: Lanes
-    lagged_speed: Lanes  # and after the lags
-    lagged_turn_rate: Lanes
-    speed_response: Lanes  # share of a step that the lag passes in one period
-    turn_response: Lanes
-    settled_speed: Lanes  # the slow followers that end an overshoot
-    settled_turn_rate: Lanes
-    speed_settling_response: Lanes
-    turn_settling_response: Lanes
+    speed_loop: _SpeedLoop
+    turn_loop: _SpeedLoop
     speed_scale: float
     turn_scale: float
     veer: float
@@ -127,12 +134,16 @@ class TwistBase(Plant):
     typical_turn_rate: float
     speed_gain: Lanes
     speed_lag: Lanes
+    speed_feedforward: Lanes
+    speed_integral: Lanes
     speed_dead_zone: Lanes
     speed_limit: Lanes
     speed_acceleration: Lanes
     speed_braking: Lanes
     turn_gain: Lanes
     turn_lag: Lanes
+    turn_feedforward: Lanes
+    turn_integral: Lanes
     turn_dead_zone: Lanes
     turn_limit: Lanes
     turn_acceleration: Lanes
@@ -140,10 +151,6 @@ class TwistBase(Plant):
     track_limit: Lanes
     track_acceleration: Lanes
     half_gauge: Lanes
-    speed_overshoot: Lanes
-    speed_settling: Lanes
-    turn_overshoot: Lanes
-    turn_settling: Lanes
     speed_when_fast: Lanes
     speed_when_turning: Lanes
     speed_forwards: Lanes
@@ -176,20 +183,13 @@ class TwistBase(Plant):
             self.ramped_turn_rate, turn_rate, self.turn_acceleration, self.turn_braking
         )
         speed, turn_rate = self._limited_by_tracks(speed, turn_rate)
-        self.lagged_speed, v = self._lag(
-            self.lagged_speed, speed, self.speed_response, self.speed_lag
-        )
-        self.lagged_turn_rate, w = self._lag(
-            self.lagged_turn_rate, turn_rate, self.turn_response, self.turn_lag
-        )
-        self.settled_speed, slow_v = self._lag(
-            self.settled_speed, v, self.speed_settling_response, self.speed_settling
-        )
-        self.settled_turn_rate, slow_w = self._lag(
-            self.settled_turn_rate, w, self.turn_settling_response, self.turn_settling
-        )
         speed, side_speed, turn_rate = self._body_twist(
-            v + self.speed_overshoot * (v - slow_v), w + self.turn_overshoot * (w - slow_w)
+            self.speed_loop.follow(
+                speed, self.speed_lag, self.speed_feedforward, self.speed_integral, self.period
+            ),
+            self.turn_loop.follow(
+                turn_rate, self.turn_lag, self.turn_feedforward, self.turn_integral, self.period
+            ),
         )
         self.glide(speed * self.period, side_speed * self.period, turn_rate * self.period)
 
@@ -202,7 +202,7 @@ class TwistBase(Plant):
 
     @kernel
     def odometry_twist(self) -> tuple[Lanes, Lanes]:
-        return self.lagged_speed, self.lagged_turn_rate
+        return self.speed_loop.value, self.turn_loop.value
 
     @kernel
     def _limited(self, speed: Lanes, turn_rate: Lanes) -> tuple[Lanes, Lanes]:
@@ -230,12 +230,6 @@ class TwistBase(Plant):
         reach = self.period * where((goal - value) * value < 0.0, falling, rising)
         change = clip(goal - value, -reach, reach)
         return value + change, value + change * (1.0 - 0.5 * abs(change) / reach)
-
-    @kernel
-    def _lag(self, value: Lanes, goal: Lanes, response: Lanes, lag: Lanes) -> tuple[Lanes, Lanes]:
-        """A first-order lag over one period, exactly: its final value and its mean."""
-        change = (goal - value) * response
-        return value + change, goal - change * lag * (1.0 / self.period)
 
     @kernel
     def _body_twist(self, v: Lanes, w: Lanes) -> tuple[Lanes, Lanes, Lanes]:

@@ -17,6 +17,7 @@ _WIDENING = 2.0  # of the fit's own uncertainty, which ignores what the model la
 _ROUGHER = 1.3  # fitted ground is smoother than the real one, as each row is a cautious mean
 _SAMPLES, _DURATIONS = 1500, (12.0, 30.0)  # of an episode; s
 _QUIETEST = (0.0005, 0.001)  # m, rad: no sensor is trusted beyond this
+_SPEED_SHARE, _FASTER = 0.55, 1.8  # of the top speed; stress, times the recording's speed
 _STRESS_DELAY = 0.2  # share of the response time
 
 
@@ -38,27 +39,41 @@ class Ensemble:
         # Then the stressed robots are real possibilities, and not just a margin of safety.
         self.is_doubtful = model.delay_doubt() > max(self._margin, 0.51 * found.period)
         self.reference = _like_recorded(found, robot)
+        reachable = _SPEED_SHARE * min(
+            model.top_speed(robot), robot.max_speed * min(robot.speed_gain, 1)
+        )
+        speed = max(min(_FASTER * self.reference.speed, reachable), self.reference.speed)
+        self._faster = self.reference.model_copy(update={"speed": speed})
 
     def members(self, purpose: Purpose, count: int) -> list[Episode]:
         """Each has its own draw of the parameters, path, stretch of ground and noise."""
         model, episodes = self._found.model, []
         for index in range(count):
             rng = random_streams(self._seed, purpose, index)[1].spawn(1)[0]
-            episodes.append(self._episode(model.draw(rng, _WIDENING), purpose, index))
+            episodes.append(
+                self._episode(model.draw(rng, _WIDENING), purpose, index, self.reference)
+            )
         return episodes
 
     def stressed(self, purpose: Purpose, severity: float, repeats: int = 1) -> list[Episode]:
-        """The best fit made later and stronger, sooner and stronger, and later and weaker."""
+        """The best fit made later and stronger, sooner and stronger, and later and weaker.
+
+        They also drive faster than the recording, as the user may.
+        """
         model = self._found.model
         delay = severity * max(self._margin, model.delay_doubt())
         gain = 1 + severity * model.GAIN_DOUBT
         changes = ((delay, gain), (-delay, gain), (delay, 1 / gain))
         return [
-            self._episode(model.stressed(model.fit.values, *change), purpose, 10_000 + index)
+            self._episode(
+                model.stressed(model.fit.values, *change), purpose, 10_000 + index, self._faster
+            )
             for index, change in enumerate(changes * repeats)
         ]
 
-    def _episode(self, values: Values, purpose: Purpose, index: int) -> Episode:
+    def _episode(
+        self, values: Values, purpose: Purpose, index: int, path: ReferenceParameters
+    ) -> Episode:
         found = self._found
         path_rng, ground_rng, noise_rng = random_streams(self._seed, purpose, index)
         longest = MAX_DELAY_SAMPLES * found.period
@@ -72,7 +87,7 @@ class Ensemble:
         return Episode(
             plant=found.model.plant(values),
             period_ns=self._period_ns,
-            reference=references.generate(self.reference, path_rng),
+            reference=references.generate(path, path_rng),
             ground=self._ground.take(rows, axis=0, mode="wrap"),
             ground_hold=GROUND_HOLD,
             noise=self._sensing.draw(steps, found.period, noise_rng),
@@ -86,7 +101,7 @@ def _like_recorded(found: Identification, robot: RobotParameters) -> ReferencePa
     speeds, turn_rates = np.abs(driven.moved), np.abs(driven.turned)
     top_speed = float(np.quantile(speeds, 0.98))
     speed = min(float(np.median(speeds[speeds > 0.1 * top_speed])), 0.7 * top_speed)
-    speed = min(speed, 0.55 * robot.max_speed * min(robot.speed_gain, 1.0))
+    speed = min(speed, _SPEED_SHARE * robot.max_speed * min(robot.speed_gain, 1.0))
     reachable_turn_rate = 0.5 * robot.max_turn_rate * min(robot.turn_gain, 1.0)
     return ReferenceParameters(
         shape="random",

@@ -16,12 +16,12 @@ from hd2_control.tuning.identification import Identification, identify
 from hd2_control.tuning.objective import score_episodes
 from hd2_control.tuning.search import Monitor, SearchResult, search_gains
 
-_ATTEMPTS = ((0.6, 1), (1.2, 3))  # ever more cautious: the stress in the search, and its repeats
+_ATTEMPTS = ((0.45, 1), (1.2, 3))  # ever more cautious: the stress in the search, and its repeats
 _VERIFY_EPISODES = 16
 _WORTHWHILE = 0.95  # new gains replace the existing ones below this share of their cost
 _TOLERATED = 1.1  # and only if, under stress, they stay below this share of it
 _FRAGILE = 3.0  # times the usual cost: above it under stress, gains are close to instability
-_RANGE_MARGINS = (0.75, 1.7)  # on predicted errors; what the model lacks mostly adds to them
+_RANGE_MARGINS = (0.75, 2.0)  # on predicted errors; what the model lacks mostly adds to them
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from hd2_control.control.robot import RobotParameters
 from hd2_control.kernels.state import Table, Vector
 from hd2_control.plants.plant import PlantParameters
 from hd2_control.simulation.open_loop import CommandTape
@@ -49,6 +50,10 @@ class RobotModel(ABC):
     @abstractmethod
     def response_time(self, values: Values) -> float:
         """Delay plus lag of the turn rate, in seconds."""
+
+    @abstractmethod
+    def top_speed(self, robot: RobotParameters) -> float:
+        """In m/s, as far as the model knows."""
 
     @abstractmethod
     def delay_doubt(self) -> float:

@@ -1,4 +1,4 @@
-"""The limits, dead zones and overshoots that a twist base may have.
+"""The limits, dead zones and speed loops that a twist base may have.
 
 A limit that never binds has no slope to follow, so each effect comes with values to try first.
 """
@@ -34,7 +34,7 @@ def candidates(commands: Table) -> list[Effect]:
     for column, axis in enumerate(("speed", "turn")):
         effects += [
             _acceleration(axis, typical[column], steps[:, column]),
-            _overshoot(axis, steps[:, column]),
+            _speed_loop(axis, steps[:, column]),
             _dead_zone(axis, typical[column]),
             _saturation(axis, largest[column], np.abs(commands[:, 1 + column])),
         ]
@@ -108,15 +108,21 @@ def _track_limit(largest: float, commands: Table) -> Effect:
     )
 
 
-def _overshoot(axis: str, steps: Table) -> Effect:
-    share = Unknown(f"{axis}_overshoot", 0.0, 0.3, -0.8, 1.5)
-    settling = Unknown(f"{axis}_settling", 0.3, 0.7, 0.08, 4.0, log=True)
+def _speed_loop(axis: str, steps: Table) -> Effect:
+    """An integrator on board: a quick one overshoots, and a slow one creeps up to the command."""
+    integral = Unknown(f"{axis}_integral", 2.0, 1.5, 0.1, 20.0, log=True)
+    feedforward = Unknown(f"{axis}_feedforward", 1.0, 0.4, 0.0, 2.5)
     return Effect(
-        [share, settling],
+        [integral, feedforward],
         lambda values: [
-            {share.name: size, settling.name: time, f"{axis}_lag": values[f"{axis}_lag"] * lag}
-            for size, lag in ((-0.5, 0.3), (-0.2, 0.6), (0.2, 1.5), (0.5, 2.5))
-            for time in (0.15, 0.4, 1.5)
+            {
+                integral.name: rate,
+                feedforward.name: share,
+                f"{axis}_lag": values[f"{axis}_lag"] * lag,
+            }
+            for rate, share, lag in itertools.product(
+                (0.4, 2.0, 6.0), (0.5, 1.0, 1.4), (0.3, 1, 2.5)
+            )
         ],
         lambda values: _outruns(steps, 0.0),
     )

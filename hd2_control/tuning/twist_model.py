@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from hd2_control.control.robot import RobotParameters
 from hd2_control.kernels.state import Table
 from hd2_control.plants.twist_base import TwistBaseParameters
 from hd2_control.recordings.drive import Drive
@@ -39,7 +40,7 @@ _AXES = ("speed", "turn")
 
 
 class TwistModel(RobotModel):
-    GAIN_DOUBT = 0.5  # its own speed loops may resonate in ways that the model lacks
+    GAIN_DOUBT = 0.4  # its own speed loops may resonate in ways that the model lacks
 
     def __init__(self, drive: Drive, until: float = np.inf, like: "TwistModel | None" = None):
         """Fit on the poses before `until`. With `like`, only refit the effects that it has."""
@@ -80,6 +81,10 @@ class TwistModel(RobotModel):
 
     def response_time(self, values: Values) -> float:
         return values["turn_delay"] + self._first_order(values)[1][1]
+
+    def top_speed(self, robot: RobotParameters) -> float:
+        plant = self.plant(self.fit.values)
+        return plant.speed_gain * min(plant.speed_limit, plant.track_limit)
 
     def delay_doubt(self) -> float:
         return max(2.5 * self.fit.deviations()["turn_delay"], self._pose_period / 2)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
+from hd2_control.control.robot import RobotParameters
 from hd2_control.errors import InputError
 from hd2_control.kernels.state import Table, Vector
 from hd2_control.plants.tracked_robot import TrackedRobotParameters
@@ -84,6 +85,9 @@ class VoltageModel(RobotModel):
 
     def response_time(self, values: Values) -> float:
         return values["delay"] + values["turning_lag"]
+
+    def top_speed(self, robot: RobotParameters) -> float:
+        return robot.max_voltage / robot.volts_per_speed * robot.sprocket_radius
 
     def delay_doubt(self) -> float:
         return max(7 * self.fit.deviations()["delay"], self.period / 2)

@@ -33,7 +33,7 @@ lint: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-.venv/installed: setup.py
+.venv/installed: setup.py requirements.txt
 	$(PYTHON) -m venv .venv
 	touch .venv/COLCON_IGNORE
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[ros,test,lint]'
@@ -50,3 +50,6 @@ tuned: .venv/installed
 	    --out config/tuned/$$pair.yaml || exit; \
 	done
 	PATH=$(abspath $(BIN)):$$PATH config/tuned/train.sh
+
+docs: .venv/installed
+	$(BIN)/python docs/parameters.py > docs/parameters.md

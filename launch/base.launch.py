@@ -13,4 +13,5 @@ def generate_launch_description() -> LaunchDescription:
         *launching.base_arguments(),
         *launching.shared_arguments(),
     ]
-    return LaunchDescription(launching.stack(["identifier", "controller"], arguments))
+    nodes = launching.stack(["identifier", "controller"], arguments)
+    return LaunchDescription([*launching.base_topics(), *nodes])

@@ -21,4 +21,5 @@ def generate_launch_description() -> LaunchDescription:
     ]
     namespace = DeclareLaunchArgument("namespace", default_value="", description="Of the robot.")
     drive = launching.node("calibrate", arguments)
-    return LaunchDescription([*arguments, namespace, launching.isolation_if_simulated(), drive])
+    surroundings = [namespace, *launching.base_topics(), launching.isolation_if_simulated()]
+    return LaunchDescription([*arguments, *surroundings, drive])

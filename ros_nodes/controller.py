@@ -27,6 +27,7 @@ class ControllerNode(StackNode):
         "robot",
         "reference",
         "path",
+        "sensors",
         "gains",
         "process",
     )

@@ -13,7 +13,7 @@ from launch.substitutions import (
 )
 from launch.substitutions import EqualsSubstitution as Equals
 from launch.substitutions import NotEqualsSubstitution as Differs
-from launch_ros.actions import Node
+from launch_ros.actions import Node, SetRemap
 from launch_ros.parameter_descriptions import ParameterValue
 
 PACKAGE = "hd2_control"
@@ -43,6 +43,16 @@ def base_arguments() -> list[Argument]:
         Argument("enable_stamped_cmd_vel", "", "true if the base takes TwistStamped."),
         Argument("use_sim_time", "false", "true to follow /clock."),
     ]
+
+
+def base_topics() -> list[Any]:
+    """Arguments that say where the base's own topics are."""
+    actions = []
+    for topic in ("cmd_vel", "odom"):
+        name, description = f"{topic}_topic", f"The base's name for {topic}."
+        actions.append(DeclareLaunchArgument(name, default_value=topic, description=description))
+        actions.append(SetRemap(topic, LaunchConfiguration(name)))
+    return actions
 
 
 def record_argument(default: str | None = "") -> Argument:

@@ -43,8 +43,8 @@ jobs:
           rosdep update --rosdistro "$ROS_DISTRO"
           rosdep install --from-paths src --ignore-src --default-yes
           python3 -m venv --system-site-packages "$HOME/venv"
-          "$HOME/venv/bin/pip" install 'numpy<2' './src/hd2_control[test]'
-          "$HOME/venv/bin/pip" uninstall --yes hd2_control
+          "$HOME/venv/bin/pip" install 'numpy<2' -r src/hd2_control/requirements.txt
+          "$HOME/venv/bin/pip" install 'numpy<2' 'dask[distributed]' filterpy gymnasium
           make -C src/hd2_control/firmware toolchain
       - name: Build and test
         run: |

@@ -28,7 +28,9 @@ def node_table() -> Iterator[str]:
         members = vars(importlib.import_module(f"ros_nodes.{name}")).values()
         kinds = (m for m in members if inspect.isclass(m) and issubclass(m, ConfiguredNode))
         node = next(kind for kind in kinds if getattr(kind, "NAME", "") == name)
-        live = dict.fromkeys("robot, but for its output" if "." in n else n for n in node.LIVE)
+        live = dict.fromkeys(
+            "robot, but for its output" if n.startswith("robot.") else n for n in node.LIVE
+        )
         yield f"| `{name}` | {', '.join(node.GROUPS)} | {'; '.join(live)} |"
 
 

@@ -65,6 +65,13 @@ def test_spikes_jumps_gaps_and_outside_interference_are_survived():
     assert_recovers(as_drive(commands, np.delete(poses, slice(1800, 1900), axis=0)))
 
 
+@pytest.mark.parametrize("axis", [1, 2], ids=["speed", "turn rate"])
+def test_an_axis_that_is_only_driven_in_the_held_out_time(axis):
+    commands = random_commands(90)
+    commands[commands[:, 0] < 65, axis] = 0
+    assert_recovers(as_drive(commands, poses_under(commands)))
+
+
 def test_a_base_that_stops_when_commands_lapse():
     sparse = random_commands(90)[::10]
     lapsed = np.vstack([sparse, sparse * [1, 0, 0] + [0.5, 0, 0]])

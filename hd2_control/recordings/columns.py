@@ -94,7 +94,7 @@ def read_drive(file: CsvFile, wanted: RecordingParameters) -> Drive:
     def table(*names: str) -> Table:
         rows = finite_rows(np.column_stack([time, *(by_role[name] for name in names)]))
         if not len(rows):
-            raise InputError(f"No row of {file.path} has values for all of {', '.join(names)}.")
+            raise InputError(f"No row of {file.path} has values for all of {', '.join(names[:3])}.")
         return rows
 
     by_role["selected"] = selected

@@ -18,6 +18,7 @@ from hd2_control.tuning.windows import HORIZON, Windows, windows_of
 
 FIT_SHARE = 0.7  # of the time from the first command to the last pose
 _SCORING_STEP = 0.01  # s; that time is cut to a whole number of these
+_MIN_EARLY_EFFORT = 0.2  # share of the squared commands, on each axis
 _MAX_UNEXPLAINED = 0.8  # typical error over typical motion
 
 
@@ -66,10 +67,16 @@ def identify(drive: Drive, given: RecordingParameters | None = None) -> Identifi
         early = kind(drive, split)
         (moved,), (turned,) = tests.predicted(early.tape, [early.plant(early.fit.values)])
         holdout = Holdout(tests, moved, turned)
-    model = kind(drive, like=early)
+    model = kind(drive, like=early if _is_representative(drive, driven, split) else None)
     _require_explained(model, driven)
     tick = model.period if isinstance(model, VoltageModel) else period
     return Identification(drive, model, holdout, tick, period, *_pose_noise(drive, model, period))
+
+
+def _is_representative(drive: Drive, driven: Windows, split: float) -> bool:
+    """Whether the time before `split` has enough driving and turning to start the full fit from."""
+    effort = screening.asked_twist(drive, driven) ** 2
+    return bool(np.all(effort[driven.end <= split].sum(0) > _MIN_EARLY_EFFORT * effort.sum(0)))
 
 
 def _rmse(position: Any, heading: Vector) -> dict[str, float]:

@@ -30,7 +30,7 @@ class Section:
 def new_plot(title: str, x_label: str, y_label: str) -> Axes:
     """Axes small enough to stay readable on a phone."""
     figure = Figure(figsize=(4.6, 3.2))
-    figure.subplots_adjust(left=0.17, right=0.97, bottom=0.15, top=0.9)
+    figure.subplots_adjust(left=0.17, right=0.97, bottom=0.15, top=0.86)
     axes = figure.add_subplot(xlabel=x_label, ylabel=y_label)
     axes.set_title(title, loc="left", fontweight="bold", fontsize=11, parse_math=False)
     axes.spines[["top", "right"]].set_visible(False)

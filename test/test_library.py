@@ -122,3 +122,20 @@ def test_without_ros_the_commands_that_need_it_say_what_to_install(tmp_path):
     for refused in (without_ros("run", "field"), without_ros("demo", "--out", tmp_path)):
         assert refused.returncode == 2
         assert "[ros]" in refused.stderr
+
+
+def test_an_installed_package_adds_a_controller_and_a_plant(tmp_path, monkeypatch, hd2):
+    example = (ROOT / "examples/own_controller_and_plant.py").read_text()
+    classes = example.split("\nCONTROLLERS[")[0].replace("from hd2_control.simulation.", "# ")
+    (tmp_path / "mine.py").write_text(classes)
+    (info := tmp_path / "mine-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: mine\nVersion: 1\n")
+    (info / "entry_points.txt").write_text(
+        "[hd2_control.controllers]\nproportional = mine:Proportional\n"
+        "[hd2_control.plants]\nunicycle = mine:UnicycleParameters\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
+    chosen = "field --controller proportional --set sim.plant=unicycle --set robot.output=twist"
+    simulated, on_ros = (hd2(command, *chosen.split())["rmse"] for command in ("sim", "run"))
+    assert 0 < simulated["total"] < 1
+    assert on_ros == pytest.approx(simulated)

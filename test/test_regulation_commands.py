@@ -2,7 +2,6 @@
 
 import base64
 import json
-import os
 import re
 import subprocess
 from xml.etree import ElementTree
@@ -145,7 +144,8 @@ def test_the_other_papers_give_a_figure_or_a_published_one_in_every_row(paper):
     assert len(reproduction.sections({paper: rows})[0].table) == len(rows) + 1
 
 
-def test_another_package_can_add_a_controller(tmp_path):
+def test_another_package_can_add_a_controller(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
     (tmp_path / "mine.py").write_text(PLUGIN)
     (info := tmp_path / "mine-1.dist-info").mkdir()
     (info / "METADATA").write_text("Name: mine\nVersion: 1\n")
@@ -153,7 +153,6 @@ def test_another_package_can_add_a_controller(tmp_path):
     done = subprocess.run(
         [*HD2, "train", "submarine", "--controller", "p", *SMALL, "--json"],
         cwd=tmp_path,
-        env=os.environ | {"PYTHONPATH": str(tmp_path)},
         capture_output=True,
         check=True,
     )

@@ -4,9 +4,13 @@ import numpy as np
 import pytest
 from recorded import TRUTH, as_drive, poses_under, random_commands, usual
 
+import hd2_control
+from benchmarks.transfer import random_robot
 from hd2_control.errors import InputError
+from hd2_control.live.sim_messages import write_run
 from hd2_control.recordings.recording import read_drive
 from hd2_control.simulation.recording_parameters import RecordingParameters
+from hd2_control.tuning.fitting import Problem, Unknown, solve
 from hd2_control.tuning.identification import identify
 from hd2_control.tuning.summary import describe_model
 
@@ -70,6 +74,22 @@ def test_an_axis_that_is_only_driven_in_the_held_out_time(axis):
     commands = random_commands(90)
     commands[commands[:, 0] < 65, axis] = 0
     assert_recovers(as_drive(commands, poses_under(commands)))
+
+
+@pytest.mark.parametrize("seed", [4, 14, 2002, 2024])
+def test_feedback_against_the_load_is_not_taken_for_delay(seed, tmp_path):
+    robot = random_robot(seed).updated({"reference.duration": 90})
+    write_run(tmp_path / "bag", hd2_control.simulate(robot).command, robot)
+    fitted = identify(read_drive([tmp_path / "bag"])).model.fit.values
+    assert fitted["delay"] == pytest.approx(robot.plant.delay, abs=0.015)
+
+
+def test_a_fit_that_starts_on_its_prior_and_on_a_bound_still_moves():
+    def errors(models):
+        return np.array([np.full(200, model["size"] - 0.5) * 10 for model in models])
+
+    fit = solve(Problem(errors, np.arange(200), 1.0), [Unknown("size", 0.0, 1.0, 0.0, 5.0)], {})
+    assert fit.values["size"] == pytest.approx(0.5, abs=0.01)
 
 
 def test_a_base_that_stops_when_commands_lapse():

@@ -141,18 +141,23 @@ def solve(problem: Problem, unknowns: Sequence[Unknown], values: Values, steps: 
     def model(codes: Vector) -> Values:
         return values | {u.name: u.decode(code) for u, code in zip(unknowns, codes, strict=True)}
 
+    # SciPy's first step is no longer than its start vector, so a start near 0 would never move.
+    # It therefore searches a shift from the start, measured from 1.
+    origin = np.array([u.encode(values.get(u.name, u.start)) for u in unknowns]) - 1
+    low, high = np.array([[u.encode(u.low), u.encode(u.high)] for u in unknowns]).T - origin
     solution = least_squares(
-        lambda codes: np.r_[problem.residuals([model(codes)])[0], codes],
-        [unknown.encode(values.get(unknown.name, unknown.start)) for unknown in unknowns],
-        lambda codes: np.vstack(
-            [linearise(problem, unknowns, model(codes)).jacobian, np.eye(len(codes))]
+        lambda shift: np.r_[problem.residuals([model(origin + shift)])[0], origin + shift],
+        np.clip(1.0, low, high),
+        lambda shift: np.vstack(
+            [linearise(problem, unknowns, model(origin + shift)).jacobian, np.eye(len(shift))]
         ),
-        bounds=([u.encode(u.low) for u in unknowns], [u.encode(u.high) for u in unknowns]),
+        bounds=(low, high),
         ftol=2e-4,
         max_nfev=steps,
     )
     count = len(solution.fun) - len(unknowns)
-    return Fit(problem, unknowns, model(solution.x), solution.fun[:count], solution.jac[:count])
+    found = model(origin + solution.x)
+    return Fit(problem, unknowns, found, solution.fun[:count], solution.jac[:count])
 
 
 def is_supported(richer: Vector, simpler: Vector) -> bool:

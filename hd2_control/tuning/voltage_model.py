@@ -8,7 +8,8 @@ import itertools
 from typing import Any
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.ndimage import convolve1d, uniform_filter1d
 
 from hd2_control.control.robot import RobotParameters
 from hd2_control.errors import InputError
@@ -22,7 +23,7 @@ from hd2_control.tuning.robot_model import GROUND_HOLD, RobotModel, blocks_of, l
 from hd2_control.tuning.windows import Windows
 
 _DRIFT_TIME = 0.8  # s; slower errors are put down to the ground's load
-_DRIFT_WEIGHT = 0.1
+_MEMORY = 0.2  # s of past errors that predict the next
 _DELAYS = (0.0, 0.02, 0.04, 0.06, 0.09, 0.13, 0.2, 0.3)  # s, the first coarse look
 _LAGS = (0.02, 0.05, 0.1, 0.2, 0.4)
 _FINE_ENCODER = 10**9  # counts: mean speeds over a sample, with no steps
@@ -177,10 +178,12 @@ class VoltageModel(RobotModel):
     def _problem(self, values: Values) -> Problem:
         stride = len(self._time) // _MAX_SAMPLES + 1
 
+        whitening = _whitening_filter(self._speed_errors([values])[0], self.period)
+
         def errors(models: list[Values]) -> Table:
-            raw = self._speed_errors(models)
-            mixed = (1 - _DRIFT_WEIGHT) * _quick_part(raw, self.period) + _DRIFT_WEIGHT * raw
-            rows: Table = mixed[:, ::stride].reshape(len(models), -1)
+            raw, causal = self._speed_errors(models), -(len(whitening) // 2)
+            surprises = convolve1d(raw, whitening, axis=1, mode="constant", origin=causal)
+            rows: Table = surprises[:, ::stride].reshape(len(models), -1)
             return rows
 
         size = robust_deviation(errors([values]))
@@ -227,6 +230,18 @@ _BARE = TrackedRobotParameters(
     mass_offset=0, track_mass=0, sprocket_inertia=0, track_inertia=0, damping=0, resistance=1,
     max_voltage=1000, encoder_counts=_FINE_ENCODER,
 )  # fmt: skip
+
+
+def _whitening_filter(errors: Table, period: float) -> Vector:
+    """Leaves of each error what the earlier ones do not predict.
+
+    Under feedback the volts answer the load, so they correlate with past errors. Only these
+    surprises are free of that, and a fit to the errors themselves finds far too long a delay.
+    """
+    order = int(np.clip(_MEMORY / period, 2, 40))
+    recent = sliding_window_view(errors[:_MAX_SAMPLES], order + 1, axis=0).reshape(-1, order + 1)
+    weights = np.linalg.lstsq(recent[:, :-1], recent[:, -1], rcond=None)[0]
+    return np.r_[1.0, -weights[::-1]]
 
 
 def _quick_part(errors: Any, period: float) -> Any:

@@ -7,7 +7,7 @@ import sys
 import gymnasium
 import numpy as np
 import pytest
-from conftest import ROOT
+from conftest import HD2, ROOT
 from gymnasium.utils.env_checker import check_env
 from recorded import write_bag
 
@@ -106,6 +106,14 @@ print(simulator.rig.plant.x[0])
     assert list((tmp_path / "cache").rglob("*.nbc"))
     assert float(together[0]) > 0.1
     assert set(together) == {start("cache").communicate()[0]}
+
+
+def test_a_second_start_compiles_nothing():
+    command = [*HD2, "run", "field", "--set", "reference.duration=1"]
+    traced = os.environ | {"NUMBA_DEBUG_CACHE": "1"}
+    _, second = (subprocess.check_output(command, env=traced, text=True) for _ in range(2))
+    assert "data loaded" in second
+    assert "data saved" not in second
 
 
 def test_without_ros_the_commands_that_need_it_say_what_to_install(tmp_path):

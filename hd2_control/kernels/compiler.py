@@ -10,6 +10,7 @@ import inspect
 import operator
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -34,6 +35,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 # Kernels allocate nothing, so they need no reference counting; division by zero gives inf.
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
 _KERNEL_PACKAGES = ("kernels", "plants", "control", "simulation")
+_METHOD: Any = None  # each copy of `_entry` has its own, and its own `_TYPE_NAME`
+_TYPE_NAME = ""
 
 
 class _StateType(types.Type):
@@ -92,9 +95,8 @@ def _compiled(type_name: str, method: Callable[..., Any]) -> Callable[..., Any]:
     """One disk-cached function with one signature, under a name that no other version has."""
     state = State.by_name[type_name]
 
-    def entry(memory: Vector, *arguments: Any) -> Any:
-        return method(_view(memory, type_name), *arguments)
-
+    # Globals, not a closure: numba pickles a closure into its cache key, differently in each run.
+    entry = FunctionType(_entry.__code__, globals() | {"_METHOD": method, "_TYPE_NAME": type_name})
     fingerprint = hashlib.sha256(type_name.encode())
     for source in sorted(set(_sources(state))):
         fingerprint.update(source.read_bytes())
@@ -107,6 +109,10 @@ def _compiled(type_name: str, method: Callable[..., Any]) -> Callable[..., Any]:
     except RuntimeError:  # neither the package's folder nor the user's cache can be written
         compiled = njit(signature, nogil=True, **_OPTIONS)(entry)
     return cast(Callable[..., Any], compiled)
+
+
+def _entry(memory: Vector, *arguments: Any) -> Any:
+    return _METHOD(_view(memory, _TYPE_NAME), *arguments)
 
 
 def _argument_type(annotation: Any) -> types.Type:

@@ -31,25 +31,28 @@ class AdaptiveGco(Gco):
         rng, cells = self._rng, self.cells
         count, dimensions = cells.shape
         step, ratio = self._history[rng.integers(_HISTORY, size=count)].T
-        step = np.clip(np.abs(step + _SPREAD * rng.standard_cauchy(count)), 0.1, 1.0)
-        ratio = np.clip(rng.normal(ratio, _SPREAD), 0.0, 1.0)
+        step = np.abs(step + _SPREAD * rng.standard_cauchy(count)).clip(0.1, 1.0)
+        ratio = (ratio + _SPREAD * rng.standard_normal(count)).clip(0.0, 1.0)
         self._settings = np.column_stack([step, ratio])
 
-        ranked = np.argsort(self.costs, kind="stable")
+        ranked = self.costs.argsort(kind="stable")
         fittest = ranked[: max(round(_LEADERS * count), 2)]
-        leaders = rng.choice(np.repeat(fittest, self.multiplicity[fittest]), count)
-        pool = np.vstack([cells, self._memory_cells])
+        clones = fittest.repeat(self.multiplicity[fittest])
+        leaders = cells[clones[rng.integers(len(clones), size=count)]]
+        pool = np.concatenate([cells, self._memory_cells])
         better = cells[ranked[(count * rng.random(count) ** 2).astype(int)]]
-        move = step[:, None] * (cells[leaders] - cells + better - rng.choice(pool, count))
+        others = pool[rng.integers(len(pool), size=count)]
+        move = step[:, None] * (leaders - cells + better - others)
 
         crossed = rng.random(cells.shape) < ratio[:, None]
         crossed[np.arange(count), rng.integers(dimensions, size=count)] = True
-        centred = cells[ranked[: count // 2]] - cells[ranked[: count // 2]].mean(axis=0)
+        centred = cells[ranked[: count // 2]]
+        centred -= centred.sum(axis=0) / len(centred)
         axes = np.linalg.eigh(centred.T @ centred)[1]
         along_axes = rng.random((count, 1)) < 0.5
         mutants = cells + np.where(along_axes, (move @ axes * crossed) @ axes.T, move * crossed)
         # Halfway to a wall that was crossed, or onto it: good gains often lie on a bound.
-        walls = np.clip(mutants, 0.0, 1.0)
+        walls = mutants.clip(0.0, 1.0)
         inside: Array = np.where(
             (walls == mutants) | (rng.random(cells.shape) < 0.3), walls, (cells + walls) / 2
         )
@@ -58,11 +61,11 @@ class AdaptiveGco(Gco):
     def _learn(self, better: Flags, costs: Array) -> None:
         if not better.any():
             return
-        remembered = np.vstack([self.cells[better], self._memory_cells])
+        remembered = np.concatenate([self.cells[better], self._memory_cells])
         self._memory_cells = remembered[: len(self.cells)]
         gains = self.costs[better] - costs[better]
         weights = gains if np.isfinite(gains).all() else np.ones(len(gains))
         step, ratio = self._settings[better].T
         # The step's mean leans to large values, which counters the drift towards timid ones.
         learned = [weights @ step**2 / (weights @ step), weights @ ratio / weights.sum()]
-        self._history = np.vstack([learned, self._history[:-1]])
+        self._history = np.concatenate([[learned], self._history[:-1]])

@@ -53,14 +53,14 @@ class Gco:
         self.multiplicity[better] = 1  # leadership is temporary
         self.life[better] += _LIFE_STEP
         # The light zone: every cell ages, and affinity buys life back.
-        self.life = np.clip(self.life + _LIFE_STEP * (self._affinity() - 1.0), 0.0, _MAX_LIFE)
+        self.life = (self.life + _LIFE_STEP * (self._affinity() - 1.0)).clip(0.0, _MAX_LIFE)
 
     def to_beat(self) -> Array:
         """For each point of the last `ask`, the cost from which its exact value stops mattering."""
         return self.costs.copy()
 
     def best(self) -> tuple[Array, float]:
-        index = np.argmin(self.costs)
+        index = self.costs.argmin()
         return self.cells[index].copy(), float(self.costs[index])
 
     def _mutate(self) -> Array:
@@ -86,6 +86,6 @@ class Gco:
         """1 for the best cell, falling to 0 for the worst and for rejected ones."""
         valid = np.isfinite(self.costs)
         affinity = valid.astype(np.float64)
-        if valid.any() and (spread := np.ptp(self.costs[valid])) > 0:
-            affinity[valid] = (self.costs[valid].max() - self.costs[valid]) / spread
+        if len(costs := self.costs[valid]) and (worst := costs.max()) > (best := costs.min()):
+            affinity[valid] = (worst - costs) / (worst - best)
         return affinity

@@ -24,7 +24,7 @@ from hd2_control.tuning.from_recording import Tuning, tune_from_drive
 from hd2_control.tuning.objective import score_episodes
 from hd2_control.tuning.search import scenario_episodes, search_gains
 
-SEEDS = range(3000, 3050)
+SEEDS = range(4000, 4050)
 BUDGET = {"tuner.iterations": 70}
 UNSTABLE = 0.5  # total RMSE in any one run
 

@@ -12,7 +12,7 @@ from recorded import write_bag
 
 from hd2_control.recordings.recording import read_drive
 from hd2_control.simulation.parameter_files import load_settings, read_parameters
-from hd2_control.tuning.from_recording import tune_from_drive
+from hd2_control.tuning.from_recording import Verdict, tune_from_drive
 from hd2_control.tuning.objective import score_episodes
 from hd2_control.tuning.search import scenario_episodes, search_gains
 from hd2_control.tuning.trial import Trial
@@ -88,6 +88,12 @@ def test_a_real_recording_tunes_unaided_and_the_nodes_load_the_result(hd2, share
     assert robot.speed_gain == pytest.approx(speed_gain, abs=0.01)
     assert 0.85 * turn_gain < robot.turn_gain < turn_gain  # small corrections meet its dead zone
     assert hd2("run", "field", "--params", out, "--set", "reference.duration=3")["missed"] == 0
+
+
+@pytest.mark.parametrize(("is_doubtful", "accepted"), [(False, True), (True, False)])
+def test_a_small_improvement_needs_a_recording_that_pins_the_delay(is_doubtful, accepted):
+    old, new = np.full(3, 0.063), np.full(3, 0.056)
+    assert Verdict(old, new, old, new, is_doubtful, new).accepts == accepted
 
 
 def test_existing_gains_are_kept_when_the_new_ones_are_not_better(tmp_path):

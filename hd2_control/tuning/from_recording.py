@@ -19,6 +19,7 @@ from hd2_control.tuning.search import Monitor, SearchResult, search_gains
 _ATTEMPTS = ((0.45, 1), (1.2, 3))  # ever more cautious: the stress in the search, and its repeats
 _VERIFY_EPISODES = 16
 _WORTHWHILE = 0.95  # new gains replace the existing ones below this share of their cost
+_WORTHWHILE_IN_DOUBT = 0.8  # a smaller gain could be the model's own error
 _TOLERATED = 1.1  # and only if, under stress, they stay below this share of it
 _FRAGILE = 3.0  # times the usual cost: above it under stress, gains are close to instability
 _RANGE_MARGINS = (0.75, 2.0)  # on predicted errors; what the model lacks mostly adds to them
@@ -37,7 +38,8 @@ class Verdict:
 
     @property
     def is_promising(self) -> bool:
-        return bool(self.tuned.mean() < _WORTHWHILE * self.existing.mean())
+        share = _WORTHWHILE_IN_DOUBT if self.is_doubtful else _WORTHWHILE
+        return bool(self.tuned.mean() < share * self.existing.mean())
 
     @property
     def is_better(self) -> bool:

@@ -57,7 +57,7 @@ setup(
             "pytest",
             "pytest-xdist",
         ],
-        "lint": ["import-linter", "mypy==2.5.0", "ruff==0.17.8", "types-PyYAML"],
+        "lint": ["import-linter==2.18", "mypy==2.5.0", "ruff==0.17.8", "types-PyYAML"],
     },
     entry_points={
         "console_scripts": [

@@ -27,6 +27,7 @@ class TaskStatus:
     def __init__(self, node: StackNode, follower: Follower) -> None:
         self._node, self._follower = node, follower
         self._event, self._activity = "", follower.activity
+        self._swing = 0.0
         self._drawn: object = None
         kept = QoSProfile(depth=10, durability=LATCHED.durability)
         self._status = node.create_publisher(DiagnosticStatus, "~/status", kept)
@@ -52,6 +53,7 @@ class TaskStatus:
             "pace": task.pace if task else 0.0,
             "position_error_m": math.hypot(*follower.error[:2]) if is_tracking else math.nan,
             "heading_error_rad": follower.error[2] if is_tracking else math.nan,
+            "command_swing": self._swing if is_tracking else math.nan,
             "controller": follower.settings.controller,
             "frame": follower.frame,
         }
@@ -60,6 +62,7 @@ class TaskStatus:
     def publish(self) -> None:
         """One message for each event since the last call, and at least one."""
         follower, log = self._follower, self._node.get_logger()
+        self._swing = follower.take_swing()
         if follower.activity is not self._activity:
             self._activity = follower.activity
             log.info(self._activity.value)

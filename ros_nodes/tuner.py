@@ -19,13 +19,14 @@ from hd2_control.simulation.parameter_files import load_settings, read_parameter
 from hd2_control.simulation.settings import Settings
 from hd2_control.tuning.job import Job
 from hd2_control.tuning.search import Monitor
-from hd2_control.tuning.trial import SAMPLE_RATE, Trial
+from hd2_control.tuning.trial import SAMPLE_RATE, Sample, Trial
 from ros_nodes.process import run_main
 from ros_nodes.remote_parameters import RemoteParameters
 from ros_nodes.stack_node import ERROR, LATCHED, LIVE_ROBOT, OK, Health, StackNode, status_message
 
 _PROGRESS_PERIOD = 0.1  # s
 _IDLE_LIMIT = 120.0  # s that a trial waits for the robot to follow something
+_REMEMBERED = 30 * SAMPLE_RATE  # samples of tracking that a trial is held to
 _FAULTS = ("not_finite", "delay_too_long")  # states of the controller that gains can cause
 _LIMITS = (
     "robot.max_speed",
@@ -50,7 +51,8 @@ class TunerNode(StackNode):
         self._figures: dict[str, Any] = {}
         self._trial: Trial | None = None
         self._previous: dict[str, Any] | None = None  # what ~/rollback restores
-        self._errors: deque[float] = deque(maxlen=30 * SAMPLE_RATE)
+        self._tracking: deque[Sample] = deque(maxlen=_REMEMBERED)  # with the gains in use
+        self._previous_tracking = self._tracking
         self._remote = RemoteParameters(self)
         self._progress = self.create_publisher(DiagnosticStatus, "~/progress", LATCHED)
         self.create_subscription(DiagnosticStatus, "controller/status", self._on_status, 10)
@@ -106,7 +108,8 @@ class TunerNode(StackNode):
         if self._trial and values.get("state") in _FAULTS:
             self._trial.fail(status.message)
         elif not math.isnan(error):
-            (self._trial.note if self._trial else self._errors.append)(error)
+            sample = Sample(error, float(values["command_swing"]))
+            (self._trial.note if self._trial else self._tracking.append)(sample)
 
     def _report(self) -> None:
         job = self._job if self._job and self._job.done() else None
@@ -157,14 +160,14 @@ class TunerNode(StackNode):
         live = [n for n in in_file if n in LIVE_ROBOT or n.startswith(f"{new.controller}.")]
         values = {name: offered[name] for name in live if name not in _LIMITS}
         previous = self._remote.get(list(values))
-        trial = Trial(list(self._errors), new.provenance.cost_after, self.settings.tuner.trial)
+        trial = Trial(list(self._tracking), new.provenance.cost_after, self.settings.tuner.trial)
         self._remote.replace(values, previous)
         self._previous, self._trial, self._state = previous, trial, "trial"
+        self._previous_tracking, self._tracking = self._tracking, deque(maxlen=_REMEMBERED)
         self._watch(trial)
         self._trial = None
         if not trial.passed:
             return self._roll_back(trial.reason)
-        self._errors.clear()
         return f"Kept the gains of {path}: {trial.reason}"
 
     def _watch(self, trial: Trial) -> None:
@@ -182,7 +185,7 @@ class TunerNode(StackNode):
         assert self._previous is not None
         self._state = "rolling_back"
         self._remote.set(self._previous)
-        self._previous = None
+        self._previous, self._tracking = None, self._previous_tracking
         return f"Rolled back: {reason}"
 
 

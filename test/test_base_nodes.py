@@ -276,7 +276,11 @@ def test_the_tuner_rolls_back_bad_gains_by_itself_and_good_ones_on_request(tuner
         wild = {"nioc.heading_rate": 900.0, "nioc.along_rate": 900.0, "robot.delay": 0.0}
         write_parameters(tmp_path / "gains.yaml", offer | wild)
         call(base, until, "tuner/apply")
-        until(lambda: "the error" in tuner.reports[-1].message and tuner.state() == "rolled_back")
+        until(lambda: "on request" not in tuner.reports[-1].message)
+        until(lambda: tuner.state() in ("done", "rolled_back", "failed"))
+        assert tuner.reports[-1].message.startswith(
+            ("Rolled back: the commands shook", "Rolled back: the error")
+        )
         assert rates() == [settings.nioc.heading_rate] * 2
 
 

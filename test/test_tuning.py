@@ -15,7 +15,7 @@ from hd2_control.simulation.parameter_files import load_settings, read_parameter
 from hd2_control.tuning.from_recording import Verdict, tune_from_drive
 from hd2_control.tuning.objective import score_episodes
 from hd2_control.tuning.search import scenario_episodes, search_gains
-from hd2_control.tuning.trial import Trial
+from hd2_control.tuning.trial import Sample, Trial
 
 QUICK = ("--set", "tuner.iterations=40")
 EXCITED = ("--set", "reference.excite=true", "--set", "reference.duration=90", "--seed", 7)
@@ -156,11 +156,18 @@ def test_the_report_is_self_contained_and_names_stay_text(hd2, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("error", "passed", "samples"), [(0.01, True, 50), (0.03, False, 50), (0.5, False, 1)]
+    ("error", "swings", "passed", "samples"),
+    [
+        (0.01, [0.1], True, 50),
+        (0.01, [0.01, 0.01, 0.9], True, 50),  # corners
+        (0.03, [0.01], False, 50),
+        (0.5, [0.01], False, 1),
+        (0.01, [0.5], False, 20),  # shaking close to the path
+    ],
 )
-def test_a_trial_passes_fails_or_is_cut_short(error, passed, samples):
-    trial, count = Trial([0.02] * 100, predicted=0.01, seconds=5), 0
+def test_a_trial_passes_fails_or_is_cut_short(error, swings, passed, samples):
+    trial, count = Trial([Sample(0.02, 0.01)] * 100, predicted=0.01, seconds=5), 0
     while trial.passed is None:
-        trial.note(error)
+        trial.note(Sample(error, swings[count % len(swings)]))
         count += 1
     assert (trial.passed, count) == (passed, samples)

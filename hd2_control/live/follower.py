@@ -20,6 +20,7 @@ from hd2_control.simulation.settings import Settings
 
 STOP = (0.0, 0.0)
 TRAIL_PERIOD_NS, _TRAIL_LENGTH = 100_000_000, 3000
+_SWING_LENGTH = 200  # commands; 0.1 s of them at the highest rate
 _HERE: Pose = (0.0, 0.0, 0.0)
 _POSE_AGE = 3  # its row in every model, after the pose
 
@@ -51,6 +52,7 @@ class Follower:
         self.trail: deque[tuple[float, ...]] = deque(
             maxlen=_TRAIL_LENGTH
         )  # pose, setpoint, command
+        self._commands: deque[tuple[float, float]] = deque(maxlen=_SWING_LENGTH)
         self._own_reference = settings.reference.shape != "none"  # not begun yet
         self._fence: tuple[float, float] | None = None  # the centre of `reference.radius`
         self._since_trail_ns = TRAIL_PERIOD_NS
@@ -67,6 +69,17 @@ class Follower:
     def rmse(self) -> Rmse:
         """Of the estimated pose against the setpoint, over everything followed so far."""
         return Rmse(*(math.sqrt(total / max(self._scored, 1)) for total in self._squares))
+
+    def take_swing(self) -> float:
+        """The wider range of the two commands since the last call, as a share of its limit."""
+        commands, robot = list(self._commands), self.controller.robot
+        self._commands.clear()
+        self._commands.extend(commands[-1:])
+        first, second = zip(*commands or [STOP], strict=True)
+        return max(
+            (max(first) - min(first)) / robot.first.limit,
+            (max(second) - min(second)) / robot.second.limit,
+        )
 
     def reconfigure(self, settings: Settings) -> None:
         self.settings, self.clock.timeout = settings, settings.robot.timeout
@@ -163,6 +176,7 @@ class Follower:
         if self.settings.robot.delay > MAX_DELAY_SAMPLES * controller.period > 0:
             return self.stop(Activity.DELAY_TOO_LONG)
         self.activity = Activity.FOLLOWING
+        self._commands.append((first, second))
         ahead, left, turn, east, north = errors
         self.error = ahead, left, turn
         if task.HOLDS_POSE:

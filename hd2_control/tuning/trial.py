@@ -1,45 +1,65 @@
 """Judge new gains on the moving robot, against how it tracked just before."""
 
 import math
+import statistics
 from collections.abc import Sequence
+from typing import NamedTuple
 
-SAMPLE_RATE = 10  # Hz, at which the controller reports its error
+SAMPLE_RATE = 10  # Hz, at which the controller reports
 _LEAST_BASELINE = 2 * SAMPLE_RATE  # samples
 _WORSE, _NOISE = 1.2, 0.002  # the trial fails above _WORSE × baseline + _NOISE
 _ALARM, _LEAST_ALARM = 4.0, 0.1  # and at once if a second's error passes both of these
+_SHAKING, _LEAST_SHAKING = 3.0, 0.2  # or if the swing passes both for most of `_SHAKE_SAMPLES`
+_SHAKE_SAMPLES = 2 * SAMPLE_RATE
 
 
-def _rms(errors: Sequence[float]) -> float:
-    return math.sqrt(sum(error * error for error in errors) / len(errors))
+class Sample(NamedTuple):
+    error: float  # of the position in m, plus that of the heading in rad
+    swing: float  # of the command since the last sample, as a share of its limit
+
+
+def _error(samples: Sequence[Sample]) -> float:
+    return math.sqrt(statistics.fmean(sample.error**2 for sample in samples))
+
+
+def _swing(samples: Sequence[Sample]) -> float:
+    """The median, so that a corner does not count."""
+    return statistics.median(sample.swing for sample in samples)
 
 
 class Trial:
-    """An error is the position error in m plus the heading error in rad."""
+    """The swing is watched too, because a robot can shake hard and stay close to its path."""
 
-    def __init__(self, before: Sequence[float], predicted: float, seconds: float) -> None:
+    def __init__(self, before: Sequence[Sample], predicted: float, seconds: float) -> None:
         """A robot that was not tracking before is held to twice the `predicted` error."""
-        self.baseline = _rms(before) if len(before) >= _LEAST_BASELINE else 2 * predicted
+        if len(before) < _LEAST_BASELINE:
+            before = [Sample(2 * predicted, 0.0)]
+        self.baseline = _error(before)
+        self._most_swing = max(_SHAKING * _swing(before), _LEAST_SHAKING)
         self._needed = max(round(seconds * SAMPLE_RATE), 1)
-        self._errors: list[float] = []
+        self._samples: list[Sample] = []
         self.passed: bool | None = None  # until it is decided
         self.reason = ""
 
     @property
     def progress(self) -> float:
-        return len(self._errors) / self._needed
+        return len(self._samples) / self._needed
 
     def fail(self, reason: str) -> None:
         if self.passed is None:
             self.reason, self.passed = reason, False
 
-    def note(self, error: float) -> None:
+    def note(self, sample: Sample) -> None:
         if self.passed is not None:
             return
-        self._errors.append(error)
-        recent = _rms(self._errors[-SAMPLE_RATE:])
+        samples = self._samples
+        samples.append(sample)
+        recent, swing = _error(samples[-SAMPLE_RATE:]), _swing(samples[-_SHAKE_SAMPLES:])
         if not recent < max(_ALARM * self.baseline, _LEAST_ALARM):
             self.fail(f"the error rose to {recent:.3g} from {self.baseline:.3g}")
-        elif len(self._errors) >= self._needed:
-            overall = _rms(self._errors)
+        elif len(samples) >= min(_SHAKE_SAMPLES, self._needed) and swing > self._most_swing:
+            self.fail(f"the commands shook by {swing:.0%} of their limit")
+        elif len(samples) >= self._needed:
+            overall = _error(samples)
             self.reason = f"the error was {overall:.3g}, against {self.baseline:.3g} before"
             self.passed = overall <= _WORSE * self.baseline + _NOISE

@@ -4,6 +4,7 @@ import numpy as np
 
 from hd2_control.control.robot import RobotParameters
 from hd2_control.kernels.delay_line import MAX_DELAY_SAMPLES
+from hd2_control.kernels.state import Table
 from hd2_control.simulation import references
 from hd2_control.simulation.episode import Episode, Purpose, random_streams
 from hd2_control.simulation.references import ReferenceParameters
@@ -11,13 +12,13 @@ from hd2_control.simulation.sensing import Sensing
 from hd2_control.tuning import screening
 from hd2_control.tuning.fitting import Values
 from hd2_control.tuning.identification import Identification
-from hd2_control.tuning.robot_model import GROUND_HOLD
+from hd2_control.tuning.robot_model import GROUND_HOLD, KICK_HOLD, KICKS_PER_GROUND
 
 _WIDENING = 2.0  # of the fit's own uncertainty, which ignores what the model lacks
 _ROUGHER = 1.3  # fitted ground is smoother than the real one, as each row is a cautious mean
 _SAMPLES, _DURATIONS = 1500, (12.0, 30.0)  # of an episode; s
 _QUIETEST = (0.0005, 0.001)  # m, rad: no sensor is trusted beyond this
-_SPEED_SHARE, _FASTER = 0.55, 1.8  # of the top speed; stress, times the recording's speed
+_SPEED_SHARE, _FASTER = 0.55, 1.8  # of the top speed; times the recording's speed
 _STRESS_DELAY = 0.2  # share of the response time
 
 
@@ -26,6 +27,7 @@ class Ensemble:
         self._found, self._seed = found, seed
         ground = found.model.ground()
         self._ground = ground + (_ROUGHER - 1) * (ground - ground.mean(axis=0))
+        self._kicks = found.model.kicks(found.position_noise, found.heading_noise)
         self._period_ns = round(found.period * 1e9)
         has_own_pose = found.drive.has_outside_pose
         self._sensing = Sensing(
@@ -46,20 +48,19 @@ class Ensemble:
         self._faster = self.reference.model_copy(update={"speed": speed})
 
     def members(self, purpose: Purpose, count: int) -> list[Episode]:
-        """Each has its own draw of the parameters, path, stretch of ground and noise."""
+        """Each has its own draw of the parameters, path, stretch of ground and noise.
+
+        Every other one drives faster than the recording, as the user may.
+        """
         model, episodes = self._found.model, []
         for index in range(count):
             rng = random_streams(self._seed, purpose, index)[1].spawn(1)[0]
-            episodes.append(
-                self._episode(model.draw(rng, _WIDENING), purpose, index, self.reference)
-            )
+            path = self._faster if index % 2 else self.reference
+            episodes.append(self._episode(model.draw(rng, _WIDENING), purpose, index, path))
         return episodes
 
     def stressed(self, purpose: Purpose, severity: float, repeats: int = 1) -> list[Episode]:
-        """The best fit made later and stronger, sooner and stronger, and later and weaker.
-
-        They also drive faster than the recording, as the user may.
-        """
+        """The best fit made later and stronger, sooner and stronger, and later and weaker."""
         model = self._found.model
         delay = severity * max(self._margin, model.delay_doubt())
         gain = 1 + severity * model.GAIN_DOUBT
@@ -79,20 +80,25 @@ class Ensemble:
         longest = MAX_DELAY_SAMPLES * found.period
         values = found.model.closed_loop_values(values)
         values = {k: min(v, longest) if k.endswith("delay") else v for k, v in values.items()}
-        # The ground changes as it did in the recording, from a random point and in either order.
-        rows = ground_rng.integers(len(self._ground)) + ground_rng.choice([-1, 1]) * np.arange(
-            int(self.reference.duration / GROUND_HOLD) + 1
-        )
+        ground = _replayed(self._ground, int(path.duration / GROUND_HOLD) + 1, ground_rng)
+        ground = np.repeat(ground, KICKS_PER_GROUND, axis=0)
+        ground += _replayed(self._kicks, len(ground), ground_rng) / path.speed
         steps = round(self.reference.duration / found.period)
         return Episode(
             plant=found.model.plant(values),
             period_ns=self._period_ns,
             reference=references.generate(path, path_rng),
-            ground=self._ground.take(rows, axis=0, mode="wrap"),
-            ground_hold=GROUND_HOLD,
+            ground=ground,
+            ground_hold=KICK_HOLD,
             noise=self._sensing.draw(steps, found.period, noise_rng),
             sensing=self._sensing,
         )
+
+
+def _replayed(table: Table, count: int, rng: np.random.Generator) -> Table:
+    """Rows as they followed each other in the recording, from a random one and in either order."""
+    rows = rng.integers(len(table)) + rng.choice([-1, 1]) * np.arange(count)
+    return table.take(rows, axis=0, mode="wrap")
 
 
 def _like_recorded(found: Identification, robot: RobotParameters) -> ReferenceParameters:

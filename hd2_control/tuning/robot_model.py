@@ -12,6 +12,8 @@ from hd2_control.simulation.open_loop import CommandTape
 from hd2_control.tuning.fitting import Fit, Values
 
 GROUND_HOLD = 2.0  # s of the recording behind each row of a fitted ground table
+KICKS_PER_GROUND = 5
+KICK_HOLD = GROUND_HOLD / KICKS_PER_GROUND  # s
 LIMIT_NAMES = ("_limit", "_acceleration", "_braking")  # how their names end
 BLOCK = 3.0  # s; errors further apart than this count as independent
 
@@ -46,6 +48,13 @@ class RobotModel(ABC):
     @abstractmethod
     def ground(self) -> Table:
         """How the ground changed along the recording."""
+
+    def kicks(self, position_noise: float, heading_noise: float) -> Table:
+        """What each `KICK_HOLD` added to the ground, at 1 m/s, where `ground` holds no loads.
+
+        A change of load kicks a base until its own speed loops have caught up.
+        """
+        return np.zeros((1, 1))
 
     @abstractmethod
     def response_time(self, values: Values) -> float:

@@ -14,7 +14,7 @@ from hd2_control.kernels.state import Table
 from hd2_control.plants.twist_base import TwistBaseParameters
 from hd2_control.recordings.drive import Drive
 from hd2_control.simulation.open_loop import CommandTape
-from hd2_control.tuning import screening, twist_effects
+from hd2_control.tuning import screening, twist_effects, twist_ground
 from hd2_control.tuning.command_intake import ALTERNATIVES, Intake
 from hd2_control.tuning.fitting import (
     Fit,
@@ -23,11 +23,10 @@ from hd2_control.tuning.fitting import (
     Values,
     is_supported,
     linearise,
-    robust_deviation,
     solve,
     trimmed_rms,
 )
-from hd2_control.tuning.robot_model import RobotModel, blocks_of, local_slopes
+from hd2_control.tuning.robot_model import KICK_HOLD, RobotModel, blocks_of
 from hd2_control.tuning.windows import HORIZON, Windows
 
 _PERIOD = 0.02  # s, of the model while it is fitted
@@ -90,28 +89,16 @@ class TwistModel(RobotModel):
         return max(2.5 * self.fit.deviations()["turn_delay"], self._pose_period / 2)
 
     def ground(self) -> Table:
-        windows = self._long
+        (moved,), (turned,) = self._long.predicted(self.tape, [self.plant(self.fit.values)])
+        return twist_ground.slow_changes(self._long, moved.real, turned, self._curvature())
+
+    def kicks(self, position_noise: float, heading_noise: float) -> Table:
+        windows = screening.commanded_windows(self._drive, KICK_HOLD)
+        windows = windows[np.unique(windows.start // KICK_HOLD, return_index=True)[1]]
         (moved,), (turned,) = windows.predicted(self.tape, [self.plant(self.fit.values)])
-        overlap = np.sqrt(np.median(np.diff(windows.start)) / HORIZON)
-        columns = []
-        for errors, regressors, spread in (
-            ((windows.moved - moved).real, [moved.real], [0.1]),
-            (windows.turned - turned, [turned, moved.real], [0.15, 0.1 * self._curvature()]),
-        ):
-            size = robust_deviation(errors)
-            errors = np.clip(errors, -3 * size, 3 * size)
-            weight = overlap / (0.5 * size)  # half of the error is taken for noise
-            columns.append(
-                local_slopes(
-                    windows.start,
-                    weight * np.column_stack(regressors),
-                    weight * errors,
-                    np.array(spread),
-                )
-            )
-        limits = np.array([0.4, 0.4, np.inf])
-        ground: Table = np.array([1.0, 1.0, 0.0]) + np.clip(np.hstack(columns), -limits, limits)
-        return ground
+        ahead = twist_ground.kick_rates((windows.moved - moved).real, position_noise)
+        about = twist_ground.kick_rates(windows.turned - turned, heading_noise)
+        return np.column_stack([ahead, np.zeros_like(ahead), about])
 
     def robot_parameters(self) -> dict[str, Any]:
         values = self.closed_loop_values(self.fit.values)

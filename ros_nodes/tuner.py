@@ -49,7 +49,7 @@ class TunerNode(StackNode):
         self._monitor = Monitor()
         self._state, self._summary = "idle", "waiting for ~/tune"
         self._figures: dict[str, Any] = {}
-        self._trial: Trial | None = None
+        self._trial: Trial | None = None  # of the gains in use, even once it has passed
         self._previous: dict[str, Any] | None = None  # what ~/rollback restores
         self._tracking: deque[Sample] = deque(maxlen=_REMEMBERED)  # with the gains in use
         self._previous_tracking = self._tracking
@@ -105,13 +105,26 @@ class TunerNode(StackNode):
         values = {entry.key: entry.value for entry in status.values}
         error = float(values.get("position_error_m", "nan"))
         error += abs(float(values.get("heading_error_rad", "nan")))
-        if self._trial and values.get("state") in _FAULTS:
-            self._trial.fail(status.message)
+        trial = self._trial
+        if trial and values.get("state") in _FAULTS:
+            trial.fail(status.message)
         elif not math.isnan(error):
             sample = Sample(error, float(values["command_swing"]))
-            (self._trial.note if self._trial else self._tracking.append)(sample)
+            if trial:
+                trial.note(sample)
+            if not trial or trial.passed:
+                self._tracking.append(sample)
+
+    def _undo_overturned_pass(self) -> None:
+        trial = self._trial
+        if trial and trial.passed is False:
+            if self._job is None:
+                self._start("applying", lambda: self._roll_back(trial.reason))
+            elif self._state == "tuning":  # a shaking robot cannot wait for a search
+                self._cancel()
 
     def _report(self) -> None:
+        self._undo_overturned_pass()
         job = self._job if self._job and self._job.done() else None
         if job:
             self._job, error = None, job.exception()
@@ -165,7 +178,6 @@ class TunerNode(StackNode):
         self._previous, self._trial, self._state = previous, trial, "trial"
         self._previous_tracking, self._tracking = self._tracking, deque(maxlen=_REMEMBERED)
         self._watch(trial)
-        self._trial = None
         if not trial.passed:
             return self._roll_back(trial.reason)
         return f"Kept the gains of {path}: {trial.reason}"
@@ -183,7 +195,7 @@ class TunerNode(StackNode):
 
     def _roll_back(self, reason: str) -> str:
         assert self._previous is not None
-        self._state = "rolling_back"
+        self._state, self._trial = "rolling_back", None
         self._remote.set(self._previous)
         self._previous, self._tracking = None, self._previous_tracking
         return f"Rolled back: {reason}"

@@ -277,11 +277,32 @@ def test_the_tuner_rolls_back_bad_gains_by_itself_and_good_ones_on_request(tuner
         write_parameters(tmp_path / "gains.yaml", offer | wild)
         call(base, until, "tuner/apply")
         until(lambda: "on request" not in tuner.reports[-1].message)
-        until(lambda: tuner.state() in ("done", "rolled_back", "failed"))
+        until(lambda: tuner.state() in ("rolled_back", "failed"))
         assert tuner.reports[-1].message.startswith(
             ("Rolled back: the commands shook", "Rolled back: the error")
         )
         assert rates() == [settings.nioc.heading_rate] * 2
+
+
+def test_gains_that_pass_their_trial_and_then_shake_are_rolled_back(tuner, tmp_path):
+    offer = {"controller": "nioc", "robot.output": "twist", "provenance.cost_after": 0.03}
+    jumpy = {"nioc.along_rate": 5.0, "nioc.position_filter": 60.0, "robot.delay": 0.2}
+    write_parameters(tmp_path / "gains.yaml", offer | jumpy)
+    with stack(tuner) as (base, until, _, controller):
+        before = controller.settings.nioc.along_rate
+        base.send_path([(0, 0), (900, 0)])
+        until(after(base, 25))
+        call(base, until, "tuner/apply")
+        until(lambda: tuner.state() in ("done", "rolled_back", "failed"))
+        assert (tuner.state(), controller.settings.nioc.along_rate) == ("done", 5.0)
+
+        def vibrate():  # by less than a pose that is taken for an outlier
+            base.pose[0] += 0.03 * math.sin(base.stamp_ns * 1e-8)
+
+        base.create_timer(PERIOD / SPEED_UP, vibrate)
+        until(lambda: tuner.state() in ("rolled_back", "failed"))
+        assert tuner.reports[-1].message.startswith("Rolled back: the commands shook")
+        assert controller.settings.nioc.along_rate == before
 
 
 def test_the_stack_drives_from_another_process(ros):

@@ -171,3 +171,15 @@ def test_a_trial_passes_fails_or_is_cut_short(error, swings, passed, samples):
         trial.note(Sample(error, swings[count % len(swings)]))
         count += 1
     assert (trial.passed, count) == (passed, samples)
+
+
+@pytest.mark.parametrize(
+    ("calm_seconds", "then", "passed"),
+    [(5, Sample(0.01, 0.5), False), (120, Sample(0.01, 0.5), False), (125, Sample(0.01, 0.5), True),
+     (5, Sample(0.5, 0.01), True)],
+)  # fmt: skip
+def test_only_shaking_overturns_a_pass_and_only_for_two_minutes(calm_seconds, then, passed):
+    trial = Trial([Sample(0.02, 0.01)] * 100, predicted=0.01, seconds=5)
+    for sample in [Sample(0.01, 0.01)] * 10 * calm_seconds + [then] * 30:
+        trial.note(sample)
+    assert trial.passed is passed

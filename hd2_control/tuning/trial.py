@@ -11,6 +11,7 @@ _WORSE, _NOISE = 1.2, 0.002  # the trial fails above _WORSE × baseline + _NOISE
 _ALARM, _LEAST_ALARM = 4.0, 0.1  # and at once if a second's error passes both of these
 _SHAKING, _LEAST_SHAKING = 3.0, 0.2  # or if the swing passes both for most of `_SHAKE_SAMPLES`
 _SHAKE_SAMPLES = 2 * SAMPLE_RATE
+_PROBATION = 120 * SAMPLE_RATE  # samples after a pass in which shaking still fails it
 
 
 class Sample(NamedTuple):
@@ -28,7 +29,10 @@ def _swing(samples: Sequence[Sample]) -> float:
 
 
 class Trial:
-    """The swing is watched too, because a robot can shake hard and stay close to its path."""
+    """The swing is watched too, because a robot can shake hard and stay close to its path.
+
+    Shaking can take longer than the trial to grow, so it also overturns a recent pass.
+    """
 
     def __init__(self, before: Sequence[Sample], predicted: float, seconds: float) -> None:
         """A robot that was not tracking before is held to twice the `predicted` error."""
@@ -50,16 +54,16 @@ class Trial:
             self.reason, self.passed = reason, False
 
     def note(self, sample: Sample) -> None:
-        if self.passed is not None:
-            return
         samples = self._samples
+        if self.passed is False or len(samples) >= self._needed + _PROBATION:
+            return
         samples.append(sample)
         recent, swing = _error(samples[-SAMPLE_RATE:]), _swing(samples[-_SHAKE_SAMPLES:])
-        if not recent < max(_ALARM * self.baseline, _LEAST_ALARM):
+        if len(samples) >= min(_SHAKE_SAMPLES, self._needed) and swing > self._most_swing:
+            self.reason, self.passed = f"the commands shook by {swing:.0%} of their limit", False
+        elif not recent < max(_ALARM * self.baseline, _LEAST_ALARM):
             self.fail(f"the error rose to {recent:.3g} from {self.baseline:.3g}")
-        elif len(samples) >= min(_SHAKE_SAMPLES, self._needed) and swing > self._most_swing:
-            self.fail(f"the commands shook by {swing:.0%} of their limit")
-        elif len(samples) >= self._needed:
+        elif len(samples) == self._needed:
             overall = _error(samples)
             self.reason = f"the error was {overall:.3g}, against {self.baseline:.3g} before"
             self.passed = overall <= _WORSE * self.baseline + _NOISE
